@@ -1,0 +1,34 @@
+// Every compiler-specific spelling that the library uses.
+#pragma once
+
+#define RESTRIDE_STRINGIFY_TOKENS(tokens) #tokens
+#define RESTRIDE_STRINGIFY(macro) RESTRIDE_STRINGIFY_TOKENS(macro)
+#define RESTRIDE_JOIN_TOKENS(left, right) left##_##right
+#define RESTRIDE_JOIN(left, right) RESTRIDE_JOIN_TOKENS(left, right)
+
+#if defined(__GNUC__) || defined(__clang__)
+#define RESTRIDE_INLINE __attribute__((always_inline)) inline
+#define RESTRIDE_NOINLINE __attribute__((noinline))
+#define RESTRIDE_COLD __attribute__((cold))
+#define RESTRIDE_ABI_TAG(tag) __attribute__((abi_tag(tag)))
+#define RESTRIDE_EXPORT __attribute__((visibility("default")))
+// Arrays of vectors stay in registers only where every loop over them is unrolled.
+#define RESTRIDE_UNROLL _Pragma("GCC unroll 16")
+#define RESTRIDE_PREFETCH_L1(address) __builtin_prefetch(address, 0, 3)
+#define RESTRIDE_PREFETCH_L2(address) __builtin_prefetch(address, 0, 2)
+#else
+#define RESTRIDE_INLINE __forceinline
+#define RESTRIDE_NOINLINE __declspec(noinline)
+#define RESTRIDE_COLD
+#define RESTRIDE_ABI_TAG(tag)
+#define RESTRIDE_EXPORT
+#define RESTRIDE_UNROLL
+#define RESTRIDE_PREFETCH_L1(address) static_cast<void>(address)
+#define RESTRIDE_PREFETCH_L2(address) static_cast<void>(address)
+#endif
+
+#if (defined(__GNUC__) || defined(__clang__)) && (defined(__x86_64__) || defined(__i386__))
+#define RESTRIDE_CPU_IS_AMD() (__builtin_cpu_is("amd") != 0)
+#else
+#define RESTRIDE_CPU_IS_AMD() false
+#endif

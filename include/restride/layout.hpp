@@ -1,0 +1,150 @@
+#pragma once
+
+#include "restride/detail/reshape.hpp"
+#include "restride/format.hpp"
+
+namespace restride {
+
+/// Where each element of a tensor lies, relative to a pointer: a dtype, and named axes with their
+/// extents and strides. It is a plain value with no heap, usable in constexpr.
+///
+/// A Layout that could not be made holds the error instead, and passes it on to every layout, plan
+/// and conversion that comes from it. So a chain of calls needs one check, at its end.
+class Layout {
+ public:
+  /// A single byte, with no axes.
+  RESTRIDE_PER_ISA constexpr Layout() : state_{{}, {dtype::u8, 0, 1, {}}} {}
+
+  /// Extents are listed in the order the format names its axes. For a blocked or padded format they
+  /// are the logical ones: Layout(dtype::f32, "NCHW8c", {1, 20, 56, 56}).
+  RESTRIDE_PER_ISA constexpr Layout(DType dtype, const Format& format, const IntList& extents)
+      : state_{} {
+    keep(detail::arrange(dtype, detail::Access::spec(format), extents, state_.geometry));
+  }
+
+  /// A layout that stands for a failure, for adapters that build layouts from other descriptions.
+  RESTRIDE_PER_ISA constexpr explicit Layout(const Status& failure) : Layout() { keep(failure); }
+
+  constexpr bool ok() const { return state_.status.ok(); }
+  constexpr const Status& status() const { return state_.status; }
+
+  constexpr DType dtype() const { return geometry().dtype; }
+  constexpr int rank() const { return geometry().axes.size(); }
+
+  /// The upper-case letter of the axis at `index`, or 0 if there is none.
+  constexpr char axis_name(int index) const {
+    return index >= 0 && index < rank() ? geometry().axes[index].name : '\0';
+  }
+
+  /// An axis that the layout lacks has extent 1.
+  RESTRIDE_PER_ISA constexpr int64_t extent(char axis) const {
+    const int index = detail::find_axis(geometry(), axis);
+    return index < 0 ? 1 : geometry().axes[index].extent;
+  }
+
+  RESTRIDE_PER_ISA constexpr IntList extents() const { return detail::extents_of(geometry()); }
+
+  /// Without padding. 0 for a failed layout.
+  RESTRIDE_PER_ISA constexpr int64_t element_count() const {
+    return ok() ? detail::element_count(geometry()) : 0;
+  }
+
+  /// The bytes to allocate behind the pointer, with padding and pitch. Crops and other reshapes
+  /// keep the size of the buffer that they look into. 0 for a failed layout.
+  constexpr int64_t size_bytes() const { return ok() ? geometry().size_bytes : 0; }
+
+  /// From the pointer to the element at `coordinates`, which must be within the extents.
+  RESTRIDE_PER_ISA constexpr int64_t offset_bytes(const IntList& coordinates) const {
+    int64_t offset = geometry().offset_bytes;
+    for (int i = 0; ok() && i < rank(); ++i) {
+      const detail::Axis& axis = geometry().axes[i];
+      offset += detail::slot_offset_bytes(axis, axis.first + coordinates[i]);
+    }
+    return offset;
+  }
+
+  /// A fresh layout with the same dtype and extents in another format.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout as(const Format& format) const {
+    if (!ok()) return *this;
+    Layout result;
+    result.keep(
+        detail::arrange_like(geometry(), detail::Access::spec(format), result.state_.geometry));
+    return result;
+  }
+
+  /// With these strides in elements, as PyTorch, DLPack and Eigen count. They may be negative or 0.
+  /// The pointer is then to the element whose coordinates are all 0.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout with_strides(const IntList& strides) const {
+    return edited(detail::set_strides, strides, dtype().bytes);
+  }
+
+  /// With these strides in bytes, as NumPy and OpenCV count.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout with_byte_strides(const IntList& strides) const {
+    return edited(detail::set_strides, strides, 1);
+  }
+
+  /// The elements [begin, end) of an axis. It keeps the padding that it touches.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout crop(char axis, int64_t begin,
+                                                       int64_t end) const {
+    return edited(detail::crop, axis, begin, end);
+  }
+
+  /// Every `step`th element of an axis, starting with the first.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout step(char axis, int64_t step) const {
+    return edited(detail::step, axis, step);
+  }
+
+  /// An axis from its last element to its first.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout flip(char axis) const {
+    return edited(detail::flip, axis);
+  }
+
+  /// Repeats an axis of extent 1, or adds a new one in front. For sources only.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout broadcast(char axis, int64_t extent) const {
+    return edited(detail::broadcast, axis, extent);
+  }
+
+  /// One axis as several, outermost first. One extent may be -1: split('C', "GK", {4, -1}).
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout split(char axis, std::string_view into,
+                                                        const IntList& extents) const {
+    return edited(detail::split, axis, into, extents);
+  }
+
+  /// Several axes as one, outermost first: merge("HW", 'P'). They need not be neighbours in memory.
+  /// Merging a single axis renames it.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout merge(std::string_view axes, char into) const {
+    return edited(detail::merge, axes, into);
+  }
+
+ private:
+  friend struct detail::Access;
+
+  constexpr const detail::Geometry& geometry() const { return state_.geometry; }
+
+  RESTRIDE_PER_ISA constexpr void keep(const Status& status) {
+    if (!status.ok()) state_.status = status;
+  }
+
+  template <class Edit, class... Arguments>
+  RESTRIDE_PER_ISA constexpr Layout edited(Edit edit, const Arguments&... arguments) const {
+    Layout result = *this;
+    if (ok()) result.keep(edit(result.state_.geometry, arguments...));
+    return result;
+  }
+
+  struct State {
+    Status status;
+    detail::Geometry geometry;
+  } state_;
+};
+
+namespace detail {
+inline namespace RESTRIDE_ISA {
+
+constexpr const Geometry& geometry_of(const Layout& layout) {
+  return Access::state(layout).geometry;
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+}  // namespace restride
