@@ -1,0 +1,34 @@
+// One-shot conversions. Each makes a Plan and runs it; keep the plan if the shape repeats.
+#pragma once
+
+#include "restride/plan.hpp"
+#include "restride/view.hpp"
+
+namespace restride {
+inline namespace RESTRIDE_ISA {
+
+/// Copies each element of `src` to the element of `dst` with the same coordinates. Axes are matched
+/// by name, and one that only one side has must have extent 1. On failure nothing has been written.
+inline Status convert(const ConstView& src, const View& dst, const Options& options = {}) {
+  return make_plan(src.layout(), dst.layout(), options).run(src.data(), dst.data());
+}
+
+inline Status convert(const ConstView& src, const View& dst, const Executor& executor,
+                      const Options& options = {}) {
+  return make_plan(src.layout(), dst.layout(), options).run(src.data(), dst.data(), executor);
+}
+
+/// numpy.transpose between dense row-major buffers: axis i of `dst` is axis axes[i] of `src`, whose
+/// extents are `shape`. A negative axis counts from the last.
+inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                      const IntList& axes, const Options& options = {}) {
+  return make_plan(element_bytes, shape, axes, options).run(src, dst);
+}
+
+inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                      const IntList& axes, const Executor& executor, const Options& options = {}) {
+  return make_plan(element_bytes, shape, axes, options).run(src, dst, executor);
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride

@@ -1,0 +1,114 @@
+// Interleaved pixels to a few planes: the inverse of interleave.hpp.
+//
+// Rows are pixels, and columns are channels. A pixel may have more slots than are wanted, as in
+// RGBA to RGB planes; taking every second element is the case of one channel in two slots.
+#pragma once
+
+#include "restride/cpu/kernels/pixels.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace deinterleave {
+
+template <int Bytes, int Slots>
+struct Kernels {
+  using Network = simd::PixelNetwork<Bytes, Slots>;
+  static constexpr int pixel_bytes = Bytes * Slots;
+
+  // Reads every slot of `count` pixels, and writes the first `used` planes.
+  static void run(const Byte* src, Byte* dst, const int64_t* plane_offsets, int64_t used,
+                  int64_t count) {
+    const Network network;
+    Byte* planes[to_size(Slots)];
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Slots; ++i) planes[i] = dst + plane_offsets[i < used ? i : 0];
+    for (int64_t done = 0; done < count; done += Network::pixels) {
+      const int64_t pixel = lesser(done, count - Network::pixels);
+      simd::Vector vectors[to_size(Network::vector_count)];
+      network.load_planes(src + pixel * pixel_bytes, vectors);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < Network::vector_count; ++i) {
+        const int channel = i / Network::plane_vectors;
+        const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
+        if (channel < used) simd::store(planes[channel] + offset, vectors[i]);
+      }
+    }
+  }
+
+  static void direct(Block& block) {
+    if (block.cols == Slots) return run(block.src, block.dst, block.dst_cols, Slots, block.rows);
+    // The unused slots of the last pixel may lie past the end of the buffer.
+    const int64_t last = block.rows - 1;
+    run(block.src, block.dst, block.dst_cols, block.cols, last);
+    for (int64_t c = 0; c < block.cols; ++c) {
+      move_exactly<Bytes>(block.dst + block.dst_cols[c] + last * Bytes,
+                          block.src + last * pixel_bytes + c * Bytes);
+    }
+  }
+
+  // Where another pixel follows, a whole slot can be read: its excess stays inside the source.
+  static void widened(Block& block) {
+    const Block b = block;
+    const int64_t used_bytes = b.cols * Bytes;
+    const bool ascending = b.src_row_step >= used_bytes;
+    alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
+    const auto chunk = [&](int64_t first, int64_t count) {
+      const Byte* src = b.src + first * b.src_row_step;
+      int64_t i = 0;
+      for (; ascending && i + 1 < count; ++i) {
+        move_exactly<pixel_bytes>(buffer + i * pixel_bytes, src + i * b.src_row_step);
+      }
+      for (; i < count; ++i) {
+        move_ends<pixel_bytes / 2>(buffer + i * pixel_bytes, src + i * b.src_row_step, used_bytes);
+      }
+      run(buffer, b.dst + first * Bytes, b.dst_cols, b.cols, count);
+    };
+    pixels::for_each_chunk(b.rows, pixels::buffer_bytes / pixel_bytes, Network::pixels, chunk);
+  }
+};
+
+inline bool is_direct(const Plane& plane) {
+  const int64_t slots = src_step(plane.rows) / plane.unit_bytes;
+  return slots * plane.unit_bytes == src_step(plane.rows) && plane.cols.count <= slots &&
+         pixels::has_network(plane.unit_bytes, slots);
+}
+
+inline int64_t slots(const Plane& plane) {
+  return is_direct(plane) ? src_step(plane.rows) / plane.unit_bytes
+                          : ceil_power_of_two(plane.cols.count);
+}
+
+inline bool fit(Plane& plane) {
+  const int64_t bytes = plane.unit_bytes;
+  if (!is_vector_element(bytes) || plane.tail_bytes != 0) return false;
+  if (!take_row_loop(plane, bytes)) return false;
+  while (plane.cols.count < pixels::max_channels(bytes) &&
+         take_col_loop(plane, plane.cols.count * bytes)) {
+  }
+  const bool direct = is_direct(plane);
+  const bool spares_last_pixel = direct && plane.cols.count < slots(plane);
+  plane.cols.listed = true;
+  plane.cols.granule = plane.cols.count;
+  plane.rows.granule = pixels::min_pixels(bytes) * (spares_last_pixel ? 2 : 1);
+  return plane.rows.count >= pixels::min_pixels(bytes) + (spares_last_pixel ? 1 : 0) &&
+         (direct || pixels::can_widen(bytes, plane.cols.count));
+}
+
+inline double cost(const Plane& plane) {
+  return pixels::network_cost(plane, plane.cols.count, slots(plane), plane.rows.count,
+                              !is_direct(plane));
+}
+
+inline void prepare(Step& step, const Conditions& conditions) {
+  Plane& plane = step.plane;
+  set_block(plane.rows, conditions.l1_bytes / 2 / (slots(plane) * plane.unit_bytes));
+  set_block(plane.cols, plane.cols.count);
+  step.kernel = pixels::find_kernel<Kernels>(plane.unit_bytes, slots(plane), !is_direct(plane));
+}
+
+inline constexpr Strategy strategy{"deinterleave", "interleaved pixels become a few planes", fit,
+                                   cost, prepare};
+
+}  // namespace deinterleave
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

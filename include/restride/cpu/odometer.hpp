@@ -1,0 +1,97 @@
+// Walking nested loops, one position at a time or into a table.
+#pragma once
+
+#include "restride/cpu/block.hpp"
+#include "restride/cpu/plane.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+
+// A position in nested loops, with its two offsets. Past the end it starts over.
+template <int Capacity>
+class Odometer {
+ public:
+  Odometer(const FixedVector<Loop, Capacity>& loops, int64_t position) : loops_(loops) {
+    for (int i = 0; i < loops.size(); ++i) {
+      index_[i] = 0;
+      if (position == 0) continue;  // Spares small tensors the divisions.
+      index_[i] = position % loops[i].count;
+      position /= loops[i].count;
+      src_bytes += index_[i] * loops[i].src_step_bytes;
+      dst_bytes += index_[i] * loops[i].dst_step_bytes;
+    }
+  }
+
+  RESTRIDE_INLINE void advance() {
+    for (int i = 0; i < loops_.size(); ++i) {
+      const Loop& loop = loops_[i];
+      src_bytes += loop.src_step_bytes;
+      dst_bytes += loop.dst_step_bytes;
+      if (++index_[i] < loop.count) return;
+      index_[i] = 0;
+      src_bytes -= loop.count * loop.src_step_bytes;
+      dst_bytes -= loop.count * loop.dst_step_bytes;
+    }
+  }
+
+  int64_t src_bytes = 0;
+  int64_t dst_bytes = 0;
+
+ private:
+  const FixedVector<Loop, Capacity>& loops_;
+  int64_t index_[to_size(Capacity)];
+};
+
+// The offsets of part of a side: of rows in the source, or of columns in the destination. A side
+// with one loop looks the same everywhere, so it is listed once.
+class OffsetTable {
+ public:
+  enum class Of { src, dst };
+  static constexpr int64_t capacity = 2 * max_listed_block + col_lookahead;
+
+  OffsetTable(const Side& side, Of buffer) : side_(side), of_src_(buffer == Of::src) {}
+
+  // Lists `count` entries from `begin` on, if the side wants it. Returns what they are relative to.
+  RESTRIDE_INLINE int64_t seek(int64_t begin, int64_t count) {
+    const bool uniform = side_.loops.size() <= 1;
+    const int64_t first = uniform ? 0 : begin;
+    if (side_.listed && (first != first_ || count > count_)) list(first, count);
+    return uniform ? begin * step() : 0;
+  }
+
+  // Points the entries [begin, end) at one place.
+  void redirect(int64_t begin, int64_t end, int64_t offset) {
+    for (int64_t i = begin; i < end; ++i) entries[i] = offset;
+    count_ = lesser(count_, begin);
+  }
+
+  int64_t entries[capacity];
+
+ private:
+  int64_t step() const { return of_src_ ? src_step(side_) : dst_step(side_); }
+
+  void list(int64_t first, int64_t count) {
+    first_ = first;
+    count_ = count;
+    if (side_.loops.size() <= 1) {
+      // Unsigned, since entries past the side's end may wrap. Those are only ever prefetched.
+      const auto step_bytes = static_cast<std::uint64_t>(step());
+      std::uint64_t offset = 0;
+      for (int64_t i = 0; i < count; ++i, offset += step_bytes)
+        entries[i] = static_cast<int64_t>(offset);
+      return;
+    }
+    Odometer position(side_.loops, first);
+    for (int64_t i = 0; i < count; ++i, position.advance()) {
+      entries[i] = of_src_ ? position.src_bytes : position.dst_bytes;
+    }
+  }
+
+  const Side& side_;
+  bool of_src_;
+  int64_t first_ = 0;
+  int64_t count_ = 0;
+};
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

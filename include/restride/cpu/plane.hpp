@@ -1,0 +1,140 @@
+// The steps from which strategies shape their planes.
+#pragma once
+
+#include <initializer_list>
+
+#include "restride/cpu/step.hpp"
+
+namespace restride::detail {
+
+// Bounds the driver's tables, and so its use of the stack.
+inline constexpr int64_t max_listed_block = 256;
+// The most padding that a kernel reads for one padding row of a block.
+inline constexpr int64_t max_padding_row_bytes = 4096;
+
+// One row of the dispatcher's table.
+struct Strategy {
+  const char* name;
+  const char* reason;
+  // Moves loops from `outer` to the sides. Returns false if the strategy does not apply.
+  bool (*fit)(Plane& plane);
+  // Estimated cycles for each byte written, with the data in cache.
+  double (*cost)(const Plane& plane);
+  // Chooses the kernel and the block sizes.
+  void (*prepare)(Step& step, const Conditions& conditions);
+};
+
+inline namespace RESTRIDE_ISA {
+
+inline void start_plane(const Box& box, Plane& plane) {
+  plane.src_offset_bytes = box.src_offset_bytes;
+  plane.dst_offset_bytes = box.dst_offset_bytes;
+  plane.unit_bytes = box.unit_bytes;
+  plane.tail_bytes = box.tail_bytes;
+  plane.padding_rows = 0;
+  for (Side* side : {&plane.rows, &plane.cols}) {
+    side->loops.clear();
+    side->loops[0] = {1, 0, 0};  // So that a side without loops has steps too.
+    side->count = side->granule = 1;
+    side->listed = false;
+  }
+  plane.outer.clear();
+  for (const Loop& loop : box.loops) plane.outer.push_back(loop);
+}
+
+inline int64_t src_step(const Side& side) { return side.loops[0].src_step_bytes; }
+inline int64_t dst_step(const Side& side) { return side.loops[0].dst_step_bytes; }
+
+inline void take_loop(Plane& plane, Side& side, int index) {
+  side.loops.push_back(plane.outer.remove(index));
+  side.count *= side.loops.back().count;
+}
+
+// Takes the loop with this step in the destination, if there is one.
+inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes) {
+  for (int i = 0; i < plane.outer.size() && !plane.rows.loops.full(); ++i) {
+    if (plane.outer[i].dst_step_bytes != dst_step_bytes) continue;
+    take_loop(plane, plane.rows, i);
+    return true;
+  }
+  return false;
+}
+
+// Takes a loop with this step in the source, turning it round if it runs backwards.
+inline bool take_col_loop(Plane& plane, int64_t src_step_bytes) {
+  for (int i = 0; i < plane.outer.size() && !plane.cols.loops.full(); ++i) {
+    Loop& loop = plane.outer[i];
+    if (magnitude(loop.src_step_bytes) != src_step_bytes) continue;
+    if (loop.src_step_bytes < 0) reverse(loop, plane.src_offset_bytes, plane.dst_offset_bytes);
+    take_loop(plane, plane.cols, i);
+    return true;
+  }
+  return false;
+}
+
+// Takes the loop that moves least in the source.
+inline void take_nearest_col_loop(Plane& plane) {
+  int64_t nearest = max_bytes;
+  for (const Loop& loop : plane.outer) nearest = lesser(nearest, magnitude(loop.src_step_bytes));
+  take_col_loop(plane, nearest);
+}
+
+inline bool extend_rows(Plane& plane) {
+  return plane.padding_rows == 0 && take_row_loop(plane, plane.rows.count * dst_step(plane.rows));
+}
+
+inline bool extend_cols(Plane& plane) {
+  return take_col_loop(plane, plane.cols.count * src_step(plane.cols));
+}
+
+// Lengthens the shorter side first, while a side has fewer than `enough` units.
+inline void extend_sides(Plane& plane, int64_t enough) {
+  const auto rows = [&] { return plane.rows.count < enough && extend_rows(plane); };
+  const auto cols = [&] { return plane.cols.count < enough && extend_cols(plane); };
+  while (plane.rows.count < plane.cols.count ? rows() || cols() : cols() || rows()) {
+  }
+}
+
+// Makes the destination's contiguous run the rows, and its tail the last of them.
+inline bool take_contiguous_rows(Plane& plane) {
+  const int64_t unit = plane.unit_bytes;
+  if (plane.tail_bytes == 0) return take_row_loop(plane, unit);
+  if (plane.tail_bytes % unit != 0) return false;
+  if (!take_row_loop(plane, unit)) plane.rows.loops.push_back({1, 0, unit});
+  plane.padding_rows = plane.tail_bytes / unit;
+  plane.rows.count += plane.padding_rows;
+  plane.tail_bytes = 0;
+  return true;
+}
+
+// Blocks of about `target`. A side up to half as long again stays whole.
+inline void set_block(Side& side, int64_t target) {
+  if (side.listed) target = lesser(target, max_listed_block);
+  side.block = greater(target - target % side.granule, 2 * side.granule);
+  side.blocks = side.count < side.block ? 1 : (side.count + side.block / 2) / side.block;
+  if (side.blocks == 1) side.block = side.count;
+}
+
+// Whether each column directly follows the previous one in the destination.
+inline bool cols_are_dense(const Plane& plane, int64_t rows) {
+  return plane.cols.loops.size() <= 1 && dst_step(plane.cols) == rows * plane.unit_bytes;
+}
+
+// The cost of `cycles` that are paid once for each plane, and of the driver's own work.
+inline double per_plane_cost(const Plane& plane, double cycles) {
+  constexpr double driver_cycles = 30;
+  const int64_t bytes = plane.rows.count * plane.cols.count * (plane.unit_bytes + plane.tail_bytes);
+  return (driver_cycles + cycles) / static_cast<double>(bytes);
+}
+
+// How much longer a side gets when its last step is shifted back over the one before.
+inline double overlap_factor(int64_t count, int64_t step) {
+  return static_cast<double>(round_up(count, step)) / static_cast<double>(count);
+}
+
+constexpr bool is_vector_element(int64_t bytes) { return bytes <= 8 && is_power_of_two(bytes); }
+
+constexpr int log2_of(int64_t power) { return power <= 1 ? 0 : 1 + log2_of(power / 2); }
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

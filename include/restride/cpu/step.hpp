@@ -1,0 +1,79 @@
+// A box as the CPU runs it: a plane inside outer loops, cut into blocks, with a kernel.
+// Plain data, the same for every tier.
+#pragma once
+
+#include "restride/lower/box.hpp"
+
+namespace restride::detail {
+
+inline constexpr int64_t line_bytes = 64;
+inline constexpr int max_side_loops = 4;
+
+// One side of a plane. Several loops make a long side out of short axes, such as I x 3 x 3.
+struct Side {
+  FixedVector<Loop, max_side_loops> loops;  // Innermost first.
+  int64_t count = 1;
+  int64_t granule = 1;  // The kernel needs at least this many at a time.
+  int64_t block = 1;    // The last block may be from half of this to one and a half.
+  int64_t blocks = 1;
+  bool listed = false;  // The kernel reads this side's offsets from a table.
+};
+
+// How the shuffle strategy makes 16 bytes of the destination from 16 of the source.
+struct BytePattern {
+  Byte source_of[16];
+  Byte is_padding[16];  // 0xFF or 0.
+  int items;            // Whole rows in one pattern.
+  int item_begin;       // The bytes that one row reads, relative to its address.
+  int item_end;
+  bool padded;
+};
+
+// Rows are a constant step apart in the destination, and columns in the source. So unit (r, c) goes
+//
+//     from  source offset of row r + c * src_col_step
+//     to    destination offset of column c + r * dst_row_step
+struct Plane {
+  int64_t src_offset_bytes;
+  int64_t dst_offset_bytes;
+  int64_t unit_bytes;
+  int64_t tail_bytes;    // The box's tail, unless it has become `padding_rows`.
+  int64_t padding_rows;  // The last rows of `rows.count`, whose source is the padding value.
+  Side rows;
+  Side cols;
+  Loops outer;
+  BytePattern pattern;
+};
+
+struct Block;
+using Kernel = void (*)(Block&);
+
+struct Step {
+  Plane plane;
+  const char* strategy;
+  const char* reason;
+  Kernel kernel;
+  int64_t work_items;   // Blocks in all planes. Threads share them out.
+  int64_t staged_cols;  // If not 0, this many at a time go through L1 and are streamed from there.
+  bool fills;
+  bool streams;
+  bool prefetches;
+};
+
+// What a strategy may know about the machine and about the conversion as a whole.
+struct Conditions {
+  int64_t l1_bytes;
+  bool beyond_l2;  // Source and destination together do not fit.
+  bool stream;
+};
+
+// What one tier's kernels offer. The compiled library has one of these for each tier.
+struct TierTable {
+  // Fails only for a box with a tail that no strategy can write along with the data.
+  bool (*prepare)(const Box& box, const Conditions& conditions, Step& step);
+  // Runs the work items [first, last). `fill` is the padding value, repeated.
+  void (*run)(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
+              int64_t last);
+};
+
+}  // namespace restride::detail

@@ -1,0 +1,206 @@
+// The definitions for restride/plan.hpp: making and running plans.
+#pragma once
+
+#include "restride/impl/cpu.hpp"
+#include "restride/impl/steps.hpp"
+#include "restride/lower/match.hpp"
+#include "restride/lower/overlap.hpp"
+
+namespace restride {
+namespace detail {
+
+// Below this, waking a thread costs about as much as the part takes.
+inline constexpr int64_t min_part_bytes = int64_t{256} * 1024;
+
+inline namespace RESTRIDE_ISA {
+
+inline void start_plan(PlanState& plan) {
+  plan.tier = Tier::portable;
+  plan.max_parts = 1;
+  plan.stores_all_steps = true;
+}
+
+inline Status check_side(const Layout& layout, const char* side) {
+  if (layout.ok()) return {};
+  return fail(layout.status().code(), "{}: {}", {side, layout.status().message()});
+}
+
+inline Status set_padding(PlanState& plan, const Padding& padding) {
+  const auto& given = Access::state(padding);
+  if (given.has_value && given.dtype != plan.to.dtype) {
+    return fail(StatusCode::mismatch, "the padding value is {}, but the destination is {}",
+                {text_of(given.dtype), text_of(plan.to.dtype)});
+  }
+  plan.fills_padding = given.is_written;
+  plan.fill_unit_bytes = given.dtype.bytes;
+  std::memset(plan.fill, 0, sizeof plan.fill);
+  for (int64_t i = 0; given.has_value && i < max_tail_bytes; i += given.dtype.bytes) {
+    std::memcpy(plan.fill + i, given.bytes, to_size(given.dtype.bytes));
+  }
+  return {};
+}
+
+inline Conditions conditions_for(int64_t dst_bytes, Stores stores) {
+  const CacheSizes caches = cache_sizes();
+  const bool stream = stores == Stores::automatic ? dst_bytes > streaming_threshold_bytes(caches)
+                                                  : stores == Stores::streaming;
+  return {caches.l1_bytes, 2 * dst_bytes > caches.l2_bytes, stream};
+}
+
+inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
+                         const Options& options) {
+  RESTRIDE_TRY(check_side(from, "source"));
+  RESTRIDE_TRY(check_side(to, "destination"));
+  plan.from = geometry_of(from);
+  plan.to = geometry_of(to);
+  RESTRIDE_TRY(check_match(plan.from, plan.to));
+  RESTRIDE_TRY(check_distinct(plan.to));
+  RESTRIDE_TRY(set_padding(plan, options.padding));
+  RESTRIDE_TRY(choose_tier(options.max_tier, plan.tier));
+
+  const int64_t dst_bytes = payload_bytes(plan.to);
+  plan.src_span = span_of(plan.from);
+  plan.dst_span = span_of(plan.to);
+  plan.kernels = find_tier(plan.tier);
+  plan.conditions = conditions_for(dst_bytes, options.stores);
+  plan.max_parts = static_cast<int>(clamp(dst_bytes / min_part_bytes, 1, INT32_MAX));
+  store_steps(plan);
+  return {};
+}
+
+inline Status check_pointers(const PlanState& plan, const void* src, const void* dst) {
+  if (!plan.status.ok()) return plan.status;
+  if (plan.steps.empty()) return {};
+  if (src == nullptr || dst == nullptr) {
+    return fail(StatusCode::invalid_argument, "the {} pointer is null",
+                {src == nullptr ? "source" : "destination"});
+  }
+  const auto distance = static_cast<int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(dst)} -
+                                             std::uint64_t{reinterpret_cast<std::uintptr_t>(src)});
+  if (distance >= plan.src_span.end - plan.dst_span.begin ||
+      distance <= plan.src_span.begin - plan.dst_span.end) {
+    return {};
+  }
+  return check_disjoint(plan.from, plan.to, plan.fills_padding, distance);
+}
+
+// One share of a run whose pointers have been checked.
+struct Share {
+  const PlanState& plan;
+  const void* src;
+  void* dst;
+  int parts;
+
+  // items * part / parts, without the overflow.
+  int64_t boundary(int64_t items, int64_t part) const {
+    return parts == 1 ? items * part : items / parts * part + items % parts * part / parts;
+  }
+
+  void run_step(const Step& step, int part) const {
+    const int64_t first = boundary(step.work_items, part);
+    const int64_t last = boundary(step.work_items, int64_t{part} + 1);
+    if (first == last) return;
+    plan.kernels->run(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), plan.fill,
+                      first, last);
+  }
+
+  void run(int part) const {
+    if (plan.stores_all_steps) {
+      for (const Step& step : plan.steps) run_step(step, part);
+    } else {
+      run_lowering_afresh(part);
+    }
+  }
+
+  // Steps of one item would all fall to one part, so the parts take turns at being that one.
+  RESTRIDE_NOINLINE void run_lowering_afresh(int part) const {
+    for_each_fresh_step(plan, [&](const Box& /*box*/, const Step& step) {
+      run_step(step, part);
+      part = part + 1 == parts ? 0 : part + 1;
+    });
+  }
+};
+
+// The names of the destination's axes, where the source's are A, B, C and so on.
+inline Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
+  RESTRIDE_TRY(check_rank(static_cast<int>(greater(shape.size(), axes.size()))));
+  const int rank = shape.size();
+  if (axes.size() != rank) {
+    return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
+                {text_of(axes), axes.size(), text_of(shape), rank});
+  }
+  for (const int64_t given : axes) {
+    if (given < -rank || given >= rank) {
+      return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
+                  {text_of(axes), given, rank});
+    }
+    const int64_t axis = given < 0 ? given + rank : given;
+    const char name = static_cast<char>('A' + axis);
+    if (view_of(names).find(name) != std::string_view::npos) {
+      return fail(StatusCode::invalid_argument, "axes {}: axis {} is listed twice",
+                  {text_of(axes), axis});
+    }
+    append_char(names, name);
+  }
+  return {};
+}
+
+inline Plan failed_plan(const Status& failure) {
+  Plan plan;
+  Access::state(plan).status = failure;
+  return plan;
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+
+RESTRIDE_API Plan::Plan() {
+  detail::start_plan(state_);
+  state_.status =
+      detail::fail(StatusCode::invalid_argument, "the plan is empty; assign it from make_plan()");
+}
+
+RESTRIDE_API Plan::Plan(const Layout& from, const Layout& to, const Options& options) {
+  detail::start_plan(state_);
+  const Status built = detail::build_plan(state_, from, to, options);
+  if (!built.ok()) state_.status = built;
+}
+
+RESTRIDE_API Status Plan::run(const void* src, void* dst) const { return run_part(src, dst, 0, 1); }
+
+RESTRIDE_API Status Plan::run(const void* src, void* dst, const Executor& executor) const {
+  const auto parts = static_cast<int>(detail::lesser(executor.threads(), max_parts()));
+  if (parts <= 1) return run(src, dst);
+  RESTRIDE_TRY(detail::check_pointers(state_, src, dst));
+  const detail::Share share{state_, src, dst, parts};
+  const auto run_share = [](const void* context, int part) {
+    static_cast<const detail::Share*>(context)->run(part);
+  };
+  executor.parallel_for(parts, Task(run_share, &share));
+  return {};
+}
+
+RESTRIDE_API Status Plan::run_part(const void* src, void* dst, int part, int parts) const {
+  RESTRIDE_TRY(detail::check_pointers(state_, src, dst));
+  if (part < 0 || part >= parts) {
+    return detail::fail(StatusCode::invalid_argument,
+                        "there is no part {} of {}; parts count from 0", {part, parts});
+  }
+  detail::Share{state_, src, dst, parts}.run(part);
+  return {};
+}
+
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options& options) {
+  return {from, to, options};
+}
+
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            const Options& options) {
+  detail::Text names{};
+  const Status named = detail::permuted_names(shape, axes, names);
+  if (!named.ok()) return detail::failed_plan(named);
+  const Layout from(dtype::opaque(element_bytes), detail::letters(shape.size()), shape);
+  return {from, from.as(detail::view_of(names)), options};
+}
+
+}  // namespace restride

@@ -1,0 +1,58 @@
+// Joins the lowering to a back end: from a plan's layouts to its steps.
+#pragma once
+
+#include "restride/lower/fill.hpp"
+#include "restride/lower/lower.hpp"
+#include "restride/plan.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+
+// Calls `visit(box)` for each box in the form a back end takes it. `visit` returns false to refuse
+// a box with a tail, and is then called with the data and the tail apart.
+template <class Visit>
+void for_each_box(const PlanState& plan, const bool& go_on, Visit visit) {
+  const auto visit_fill = [&](Box fill) {
+    fit_to_fill(fill, plan.fill_unit_bytes);
+    visit(fill);
+  };
+  lower(plan.from, plan.to, plan.fills_padding, [&](const Box& box) {
+    if (box.fills) {
+      visit_fill(box);
+    } else if (!visit(box)) {
+      Box data = box;
+      const Box tail = detach_tail(data);
+      visit(data);
+      visit_fill(tail);
+    }
+    return go_on;
+  });
+}
+
+inline void store_steps(PlanState& plan) {
+  plan.stores_all_steps = true;
+  for_each_box(plan, plan.stores_all_steps, [&](const Box& box) {
+    if (plan.steps.full()) {
+      plan.stores_all_steps = false;
+      return true;
+    }
+    const bool prepared =
+        plan.kernels->prepare(box, plan.conditions, plan.steps[plan.steps.size()]);
+    if (prepared) ++plan.steps.count;
+    return prepared;
+  });
+}
+
+// Calls `visit(box, step)` for each step, lowering afresh.
+template <class Visit>
+void for_each_fresh_step(const PlanState& plan, Visit visit) {
+  for_each_box(plan, true, [&](const Box& box) {
+    Step step;
+    const bool prepared = plan.kernels->prepare(box, plan.conditions, step);
+    if (prepared) visit(box, step);
+    return prepared;
+  });
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

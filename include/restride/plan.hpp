@@ -1,0 +1,90 @@
+#pragma once
+
+#include <string>
+
+#include "restride/cpu/step.hpp"
+#include "restride/executor.hpp"
+#include "restride/layout.hpp"
+#include "restride/options.hpp"
+
+namespace restride {
+namespace detail {
+
+// Few conversions have more boxes than this. Those that do are lowered again on each run, which
+// costs little beside their data and keeps a plan off the heap.
+inline constexpr int max_stored_steps = 6;
+
+struct PlanState {
+  Status status;
+  Geometry from;
+  Geometry to;
+  ByteRange src_span;
+  ByteRange dst_span;
+  Tier tier;
+  const TierTable* kernels;
+  Conditions conditions;
+  bool fills_padding;
+  Byte fill[max_tail_bytes];  // The padding value, repeated.
+  int64_t fill_unit_bytes;    // The length of one repeat.
+  int max_parts;
+  bool stores_all_steps;
+  FixedVector<Step, max_stored_steps> steps;
+};
+
+}  // namespace detail
+
+/// A conversion that has been checked and prepared, for any number of runs.
+///
+/// A plan is an immutable value that binds no pointers and uses no heap. Threads can share it.
+/// Running it does not allocate, lock or throw. A plan that could not be made holds the error, and
+/// returns it from every run.
+class Plan {
+ public:
+  /// A plan whose runs fail, until another is assigned to it.
+  RESTRIDE_API Plan();
+
+  /// Axes are matched by name. make_plan() is the usual way to spell this.
+  RESTRIDE_API Plan(const Layout& from, const Layout& to, const Options& options = {});
+
+  bool ok() const { return state_.status.ok(); }
+  const Status& status() const { return state_.status; }
+
+  /// Converts on the calling thread. On failure nothing has been written.
+  RESTRIDE_API Status run(const void* src, void* dst) const;
+
+  /// Converts on as many of the executor's threads as are worth it.
+  RESTRIDE_API Status run(const void* src, void* dst, const Executor& executor) const;
+
+  /// Does share `part` of `parts`, counting from 0. The shares write different bytes, so they can
+  /// run at once, and together they do what run() does.
+  RESTRIDE_API Status run_part(const void* src, void* dst, int part, int parts) const;
+
+  /// The most parts that are each large enough to be worth a thread. At least 1.
+  int max_parts() const { return state_.max_parts; }
+
+  Tier tier() const { return state_.tier; }
+
+  /// The name of the strategy that moves the most data, such as "tile"; "none" if there is no work.
+  RESTRIDE_API const char* strategy() const;
+
+  /// For people: the boxes, and each one's strategy, tiling and reason. The wording may change.
+  RESTRIDE_API std::string describe() const;
+
+ private:
+  friend struct detail::Access;
+  detail::PlanState state_;
+};
+
+/// Plans the conversion between two layouts with the same dtype and extents.
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options& options = {});
+
+/// Plans what permute() does.
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            const Options& options = {});
+
+}  // namespace restride
+
+#ifndef RESTRIDE_COMPILED
+#include "restride/impl/describe.hpp"
+#include "restride/impl/plan.hpp"
+#endif

@@ -1,0 +1,5 @@
+// The whole library, apart from the opt-in adapters in restride/interop/.
+#pragma once
+
+#include "restride/convert.hpp"
+#include "restride/version.hpp"

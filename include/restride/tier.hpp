@@ -1,0 +1,25 @@
+#pragma once
+
+#include "restride/detail/isa.hpp"
+
+namespace restride {
+
+/// A set of kernels for one instruction set. Later ones are preferred.
+enum class Tier { portable, sse2, sse4, avx2, neon = 16, best = 255 };
+
+inline constexpr Tier all_tiers[] = {Tier::portable, Tier::sse2, Tier::sse4, Tier::avx2,
+                                     Tier::neon};
+
+RESTRIDE_PER_ISA constexpr const char* tier_name(Tier tier) {
+  switch (tier) {
+    case Tier::portable: return "portable";
+    case Tier::sse2: return "sse2";
+    case Tier::sse4: return "sse4";
+    case Tier::avx2: return "avx2";
+    case Tier::neon: return "neon";
+    case Tier::best: break;
+  }
+  return "best";
+}
+
+}  // namespace restride

@@ -1,0 +1,57 @@
+restride_require_xsimd()
+
+add_library(restride_headers INTERFACE)
+add_library(restride::headers ALIAS restride_headers)
+target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(restride_headers INTERFACE cxx_std_17)
+target_link_libraries(restride_headers INTERFACE $<BUILD_INTERFACE:xsimd>)
+
+# The settings that the library and its tier objects share.
+function(restride_library_target target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_compile_definitions(${target} PUBLIC RESTRIDE_COMPILED)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -fno-exceptions)
+  endif()
+  restride_enable_warnings(${target})
+endfunction()
+
+add_library(restride api.cpp tiers.cpp)
+add_library(restride::restride ALIAS restride)
+restride_library_target(restride)
+
+# Compiles the kernels once more, for the instruction set that the flags in ARGN allow.
+function(restride_add_tier tier)
+  set(target restride_tier_${tier})
+  add_library(${target} OBJECT tier.cpp)
+  restride_library_target(${target})
+  target_link_libraries(${target} PRIVATE xsimd)
+  target_compile_definitions(${target} PRIVATE RESTRIDE_TIER=${tier})
+  # Optimised in every build type, so that nothing shared is left out of line with this tier's
+  # instructions in it; and without LTO, which could move such code into another tier.
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -O2 -fno-lto)
+  endif()
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_sources(restride PRIVATE $<TARGET_OBJECTS:${target}>)
+  string(TOUPPER ${tier} name)
+  target_compile_definitions(restride PRIVATE RESTRIDE_HAS_${name})
+endfunction()
+
+# The compiler knows its target better than CMAKE_SYSTEM_PROCESSOR does.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__SSE2__ cstddef RESTRIDE_TARGET_IS_X86)
+check_cxx_symbol_exists(__AARCH64EL__ cstddef RESTRIDE_TARGET_IS_ARM64)
+
+restride_add_tier(portable)
+if(RESTRIDE_TARGET_IS_X86)
+  restride_add_tier(sse2 -msse2)
+  restride_add_tier(sse4 -msse4.1)
+  restride_add_tier(avx2 -mavx2)
+elseif(RESTRIDE_TARGET_IS_ARM64)
+  restride_add_tier(neon)
+endif()

@@ -1,0 +1,4 @@
+// The entry points of the compiled library: the same definitions that are inline without it.
+#include "restride/impl/cpu.hpp"
+#include "restride/impl/describe.hpp"
+#include "restride/impl/plan.hpp"

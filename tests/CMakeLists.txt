@@ -1,0 +1,5 @@
+restride_require_googletest()
+add_executable(restride_tests support/check.cpp support/tensor_model.cpp property_test.cpp kernel_test.cpp)
+target_include_directories(restride_tests PRIVATE .)
+target_link_libraries(restride_tests PRIVATE restride::restride GTest::gtest_main)
+restride_enable_warnings(restride_tests)

@@ -1,0 +1,134 @@
+// Each kernel at every size around its edges, with both buffers against a guard page.
+#include "support/check.hpp"
+
+namespace restride::test {
+namespace {
+
+// Once with the buffers ending at a guard page, and once starting at one.
+testing::AssertionResult converts_at_both_ends(const TensorModel& from, const TensorModel& to,
+                                               const Options& options) {
+  Trial trial{options, Trial::Pad::value};
+  const testing::AssertionResult at_end = converts(from, to, trial);
+  trial.src_offset = trial.dst_offset = 0;
+  return at_end ? converts(from, to, trial) : at_end;
+}
+
+std::string strategy_of(const TensorModel& from, const TensorModel& to, const Options& options) {
+  return make_plan(from.layout, to.layout, options).strategy();
+}
+
+RESTRIDE_ON_EVERY_TIER(Kernel);
+
+TEST_P(Kernel, TransposesOfEverySmallSize) {
+  for (const int64_t bytes : {1, 2, 3, 4, 6, 8}) {
+    const int64_t limit = 3 + 48 / bytes;
+    for (int64_t rows = 1; rows <= limit; ++rows) {
+      for (int64_t cols = 1; cols <= limit; cols += bytes == 1 && cols > 18 ? 3 : 1) {
+        const Extents extents{{'H', rows}, {'W', cols}};
+        ASSERT_TRUE(
+            converts_at_both_ends({bytes, "HW", extents}, {bytes, "WH", extents}, options()));
+      }
+    }
+  }
+}
+
+TEST_P(Kernel, EveryChannelCountBothWays) {
+  for (const int64_t bytes : {1, 2, 4, 8}) {
+    for (int64_t channels = 2; channels <= 17; ++channels) {
+      for (const int64_t pixels : {31, 32, 33, 63, 64, 65, 127, 129, 257, 1030}) {
+        const Extents extents{{'C', channels}, {'W', pixels}};
+        const TensorModel planes(bytes, "CW", extents);
+        const TensorModel interleaved(bytes, "WC", extents);
+        ASSERT_TRUE(converts_at_both_ends(planes, interleaved, options()));
+        ASSERT_TRUE(converts_at_both_ends(interleaved, planes, options()));
+      }
+    }
+  }
+}
+
+TEST_P(Kernel, EveryRemainderOfEveryBlockBothWays) {
+  for (const int64_t bytes : {1, 2, 4, 8}) {
+    for (const int64_t block : {2, 4, 8, 16, 32}) {
+      for (int64_t channels = 1; channels <= block + 1; ++channels) {
+        const Extents extents{{'C', channels}, {'W', 67}};
+        const TensorModel blocked(bytes, "CW" + std::to_string(block) + "c", extents);
+        for (const char* plain : {"CW", "WC"}) {
+          ASSERT_TRUE(converts_at_both_ends({bytes, plain, extents}, blocked, options()));
+          ASSERT_TRUE(converts_at_both_ends(blocked, {bytes, plain, extents}, options()));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Kernel, UnitsOfEverySize) {
+  const Extents extents{{'H', 9}, {'W', 11}};
+  for (int64_t bytes = 1; bytes <= 200; ++bytes) {
+    ASSERT_TRUE(converts_at_both_ends({bytes, "HW", extents}, {bytes, "WH", extents}, options()));
+  }
+}
+
+TEST_P(Kernel, MirroredSteppedAndRepeatedRowsOfEveryLength) {
+  for (const int64_t bytes : {1, 2, 3, 4, 6, 8, 12}) {
+    for (int64_t width = 1; width <= 140; width += width < 70 ? 1 : 7) {
+      const TensorModel row(bytes, "W", {{'W', width}});
+      ASSERT_TRUE(converts_at_both_ends(TensorModel(row).flip('W'), row, options()));
+      ASSERT_TRUE(
+          converts_at_both_ends(TensorModel(bytes, "", {}).broadcast('W', width), row, options()));
+      for (const int64_t step : {2, 3, 4}) {
+        TensorModel longer(bytes, "W", {{'W', (width - 1) * step + 1}});
+        ASSERT_TRUE(converts_at_both_ends(longer.step('W', step), row, options()));
+      }
+    }
+  }
+}
+
+TEST_P(Kernel, ChannelsReorderedWithinPixels) {
+  for (const int64_t bytes : {1, 2, 4}) {
+    for (int64_t width = 1; width <= 90; ++width) {
+      const Extents rgb{{'W', width}, {'C', 3}};
+      const TensorModel packed(bytes, "WC", rgb);
+      const TensorModel padded(bytes, "WC4c", rgb);
+      const TensorModel grey = TensorModel(bytes, "W", {{'W', width}}).broadcast('C', 3);
+      ASSERT_TRUE(converts_at_both_ends(TensorModel(packed).flip('C'), packed, options()));
+      ASSERT_TRUE(
+          converts_at_both_ends(TensorModel(packed).flip('C').flip('W'), padded, options()));
+      ASSERT_TRUE(converts_at_both_ends(padded, packed, options()));
+      ASSERT_TRUE(converts_at_both_ends(grey, padded, options()));
+    }
+  }
+}
+
+// Large enough for several blocks at the real cache sizes, at every offset within a cache line.
+TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
+  const std::pair<int64_t, int64_t> shapes[] = {
+      {512, 40}, {333, 37}, {3, 9000}, {9000, 3}, {1, 70000}};
+  for (const auto& [rows, cols] : shapes) {
+    const Extents extents{{'H', rows}, {'W', cols}};
+    const TensorModel from(4, "HW", extents);
+    const TensorModel to(4, "WH", extents);
+    for (int64_t offset = 0; offset < 64; offset += offset < 5 ? 1 : 11) {
+      Trial trial{options(), Trial::Pad::zero, 1, offset, offset};
+      trial.options.stores = Stores::streaming;
+      ASSERT_TRUE(converts(from, to, trial)) << "offset " << offset;
+    }
+  }
+}
+
+TEST_P(Kernel, SpecialShapesGetTheirVectorKernels) {
+  const Extents image{{'H', 64}, {'W', 128}, {'C', 3}};
+  const TensorModel pixels(1, "HWC", image);
+  const TensorModel row(4, "W", {{'W', 500}});
+  EXPECT_EQ(strategy_of(TensorModel(4, "W", {{'W', 1000}}).step('W', 2), row, options()),
+            "deinterleave");
+  EXPECT_EQ(strategy_of(TensorModel(4, "", {}).broadcast('W', 500), row, options()), "splat");
+  EXPECT_EQ(strategy_of({1, "CHW", image}, {1, "CHW4c", image}, options()), "interleave");
+  const bool has_byte_shuffle = GetParam() >= Tier::sse4;
+  EXPECT_EQ(strategy_of(TensorModel(row).flip('W'), row, options()),
+            has_byte_shuffle ? "shuffle" : "strided");
+  EXPECT_EQ(strategy_of(pixels, {1, "WHC", image}, options()),
+            has_byte_shuffle ? "triple tile" : "strided");
+}
+
+}  // namespace
+}  // namespace restride::test

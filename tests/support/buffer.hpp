@@ -1,0 +1,90 @@
+// Memory for tests: random bytes between two pages that fault.
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstring>
+#include <random>
+#include <stdexcept>
+#include <vector>
+
+namespace restride::test {
+
+using Bytes = std::vector<std::uint8_t>;
+
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  // Not a standard distribution, whose results differ between standard libraries.
+  std::int64_t between(std::int64_t low, std::int64_t high) {
+    return low + static_cast<std::int64_t>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+  }
+  bool one_in(int n) { return between(1, n) == 1; }
+  std::size_t index(std::size_t size) { return static_cast<std::size_t>(engine_() % size); }
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[index(choices.size())];
+  }
+
+  template <class Container>
+  void shuffle(Container& items) {
+    for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[index(i)]);
+  }
+
+  void fill(void* data, std::size_t size) {
+    for (std::size_t i = 0; i < size; i += 8) {
+      const std::uint64_t bits = engine_();
+      std::memcpy(static_cast<char*>(data) + i, &bits, std::min<std::size_t>(8, size - i));
+    }
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+template <class T = std::uint8_t>
+std::vector<T> random_values(std::int64_t count, std::uint64_t seed = 1) {
+  std::vector<T> values(static_cast<std::size_t>(count));
+  Random(seed).fill(values.data(), values.size() * sizeof(T));
+  return values;
+}
+
+// The rest of the buffer's pages hold random bytes too, so a stray write shows in pages().
+class GuardedBuffer {
+ public:
+  static constexpr std::int64_t at_end = -1;
+
+  // `offset` bytes after the first guard page, or right before the second.
+  GuardedBuffer(std::int64_t bytes, std::int64_t offset, Random& random) {
+    const auto wanted = static_cast<std::size_t>(bytes + std::max<std::int64_t>(offset, 0));
+    usable_ = (wanted / page() + 1) * page();
+    void* mapping =
+        mmap(nullptr, usable_ + 2 * page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) throw std::runtime_error("mmap failed");
+    first_ = static_cast<std::uint8_t*>(mapping) + page();
+    mprotect(first_, usable_, PROT_READ | PROT_WRITE);
+    random.fill(first_, usable_);
+    offset_ = offset == at_end ? static_cast<std::int64_t>(usable_) - bytes : offset;
+  }
+  GuardedBuffer(const GuardedBuffer&) = delete;
+  GuardedBuffer& operator=(const GuardedBuffer&) = delete;
+  ~GuardedBuffer() { munmap(first_ - page(), usable_ + 2 * page()); }
+
+  std::uint8_t* data() const { return first_ + offset_; }
+  std::int64_t offset() const { return offset_; }
+  Bytes pages() const { return {first_, first_ + usable_}; }
+  void forbid_writes() const { mprotect(first_, usable_, PROT_READ); }
+
+ private:
+  static std::size_t page() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+  std::uint8_t* first_;
+  std::size_t usable_;
+  std::int64_t offset_;
+};
+
+}  // namespace restride::test
