@@ -2,3 +2,4 @@
 #include "restride/impl/cpu.hpp"
 #include "restride/impl/describe.hpp"
 #include "restride/impl/plan.hpp"
+#include "restride/impl/rearrange.hpp"

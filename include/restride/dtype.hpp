@@ -90,12 +90,18 @@ constexpr DType::Kind kind_of() {
   return is_complex<T> && sizeof(T) <= 16 ? Kind::complex : Kind::opaque;
 }
 
+constexpr const char* name_of(DType dtype) {
+  for (const NamedDType& named : named_dtypes) {
+    if (named.dtype == dtype) return named.name;
+  }
+  return nullptr;
+}
+
+constexpr bool is_named(DType dtype) { return name_of(dtype) != nullptr; }
+
 // "f32", or "opaque(3)".
 constexpr Text text_of(DType dtype) {
-  for (const NamedDType& named : named_dtypes) {
-    if (named.dtype == dtype) return text(named.name);
-  }
-  return text("opaque({})", {dtype.bytes});
+  return text(is_named(dtype) ? name_of(dtype) : "opaque({})", {dtype.bytes});
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+
+#include "restride/detail/recognise.hpp"
 #include "restride/detail/reshape.hpp"
 #include "restride/format.hpp"
 
@@ -72,6 +75,22 @@ class Layout {
     return result;
   }
 
+  /// Whether each element lies where `format` would put it, so that no conversion is needed. Where
+  /// an extent is 1, several formats can match.
+  RESTRIDE_PER_ISA constexpr bool matches(const Format& format) const {
+    const Layout other = as(format);
+    return other.ok() && detail::same_offsets(geometry(), other.geometry());
+  }
+
+  /// A format that matches, such as "NHWC" for PyTorch's channels-last strides. Empty if there are
+  /// gaps, flips or repeats.
+  RESTRIDE_PER_ISA std::string format() const {
+    const detail::Text spelling = detail::spell_by_stride(geometry());
+    std::string result;
+    if (matches(spelling.chars)) result.append(spelling.chars);
+    return result;
+  }
+
   /// With these strides in elements, as PyTorch, DLPack and Eigen count. They may be negative or 0.
   /// The pointer is then to the element whose coordinates are all 0.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout with_strides(const IntList& strides) const {
@@ -89,7 +108,7 @@ class Layout {
     return edited(detail::crop, axis, begin, end);
   }
 
-  /// Every `step`th element of an axis, starting with the first.
+  /// Every `step`th element of an axis, starting with the first. Its padding becomes a gap.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout step(char axis, int64_t step) const {
     return edited(detail::step, axis, step);
   }
@@ -105,13 +124,14 @@ class Layout {
   }
 
   /// One axis as several, outermost first. One extent may be -1: split('C', "GK", {4, -1}).
+  /// Padding that is not a whole number of outermost steps becomes a gap.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout split(char axis, std::string_view into,
                                                         const IntList& extents) const {
     return edited(detail::split, axis, into, extents);
   }
 
   /// Several axes as one, outermost first: merge("HW", 'P'). They need not be neighbours in memory.
-  /// Merging a single axis renames it.
+  /// Merging a single axis renames it. The padding of all but the outermost becomes a gap.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout merge(std::string_view axes, char into) const {
     return edited(detail::merge, axes, into);
   }

@@ -2,4 +2,6 @@
 #pragma once
 
 #include "restride/convert.hpp"
+#include "restride/rearrange.hpp"
+#include "restride/shape_check.hpp"
 #include "restride/version.hpp"

@@ -102,6 +102,30 @@ constexpr Status arrange_like(const Geometry& old, const FormatSpec& spec, Geome
   return arrange(old.dtype, spec, extents, geometry);
 }
 
+// The format that numpy.transpose's `axes` make of A, B, C and so on.
+constexpr Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
+  RESTRIDE_TRY(check_rank(static_cast<int>(greater(shape.size(), axes.size()))));
+  const int rank = shape.size();
+  if (axes.size() != rank) {
+    return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
+                {text_of(axes), axes.size(), text_of(shape), rank});
+  }
+  for (const int64_t given : axes) {
+    if (given < -rank || given >= rank) {
+      return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
+                  {text_of(axes), given, rank});
+    }
+    const int64_t axis = given < 0 ? given + rank : given;
+    const char name = static_cast<char>('A' + axis);
+    if (view_of(names).find(name) != std::string_view::npos) {
+      return fail(StatusCode::invalid_argument, "axes {}: axis {} is listed twice",
+                  {text_of(axes), axis});
+    }
+    append_char(names, name);
+  }
+  return {};
+}
+
 // Replaces the strides, given in units of `unit_bytes`. The pointer is then to element 0.
 constexpr Status set_strides(Geometry& geometry, const IntList& strides, int64_t unit_bytes) {
   if (strides.size() != geometry.axes.size()) {

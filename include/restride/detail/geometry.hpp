@@ -108,6 +108,12 @@ constexpr Text text_of(const IntList& list) {
   return result;
 }
 
+// "f32 NCHW (1, 3, 224, 224)".
+constexpr Text text_of(const Geometry& geometry) {
+  return text("{} {} {}",
+              {text_of(geometry.dtype), axis_names(geometry), text_of(extents_of(geometry))});
+}
+
 constexpr int64_t element_count(const Geometry& geometry) {
   int64_t count = 1;
   for (const Axis& axis : geometry.axes) count = saturating_product(count, axis.extent);

@@ -19,11 +19,12 @@ inline namespace RESTRIDE_ISA {
 
 constexpr std::string_view view_of(const Text& text) { return {text.chars, to_size(text.length)}; }
 
+constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
+
 // Control characters are replaced, since users' text ends up on terminals and in logs.
 constexpr void append_char(Text& text, char c) {
   if (text.length == Text::capacity) return;
-  const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7f';
-  text.chars[text.length++] = is_control ? '?' : c;
+  text.chars[text.length++] = is_control(c) ? '?' : c;
 }
 
 constexpr void append_number(Text& text, int64_t number) {

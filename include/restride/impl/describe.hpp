@@ -20,8 +20,7 @@ inline void add_line(std::string& out, const char* pattern, Arguments arguments 
 }
 
 inline void describe_layout(std::string& out, const char* label, const Geometry& geometry) {
-  add(out, "{} {} {} {}, strides in bytes",
-      {label, text_of(geometry.dtype), axis_names(geometry), text_of(extents_of(geometry))});
+  add(out, "{} {}, strides in bytes", {label, text_of(geometry)});
   for (const Axis& axis : geometry.axes) {
     add(out, " {}={}", {axis.name, axis.digits.back().stride_bytes});
     for (int i = axis.digits.size() - 2; i >= 0; --i) {

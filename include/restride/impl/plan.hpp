@@ -121,30 +121,6 @@ struct Share {
   }
 };
 
-// The names of the destination's axes, where the source's are A, B, C and so on.
-inline Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
-  RESTRIDE_TRY(check_rank(static_cast<int>(greater(shape.size(), axes.size()))));
-  const int rank = shape.size();
-  if (axes.size() != rank) {
-    return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
-                {text_of(axes), axes.size(), text_of(shape), rank});
-  }
-  for (const int64_t given : axes) {
-    if (given < -rank || given >= rank) {
-      return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
-                  {text_of(axes), given, rank});
-    }
-    const int64_t axis = given < 0 ? given + rank : given;
-    const char name = static_cast<char>('A' + axis);
-    if (view_of(names).find(name) != std::string_view::npos) {
-      return fail(StatusCode::invalid_argument, "axes {}: axis {} is listed twice",
-                  {text_of(axes), axis});
-    }
-    append_char(names, name);
-  }
-  return {};
-}
-
 inline Plan failed_plan(const Status& failure) {
   Plan plan;
   Access::state(plan).status = failure;

@@ -128,7 +128,7 @@ inline bool fit(Plane& plane) {
 
 inline double cost(const Plane& plane) {
   constexpr double edge_cycles = 40;
-  return 1.4 / static_cast<double>(plane.pattern.items * plane.unit_bytes) +
+  return 2.2 / static_cast<double>(plane.pattern.items * plane.unit_bytes) +
          per_plane_cost(plane, 60 + edge_cycles * static_cast<double>(plane.cols.count));
 }
 

@@ -1,0 +1,191 @@
+// Views of DLPack tensors, and DLPack tensors of views. Nothing is copied, and taking a view does
+// not take ownership. The versioned forms need DLPack 1.0 or later.
+#pragma once
+
+#include <dlpack/dlpack.h>
+
+#include <new>
+
+#include "restride/view.hpp"
+
+namespace restride {
+
+/// Called once, when the consumer of an exported tensor lets go of it.
+struct Release {
+  void (*function)(void* context) = nullptr;
+  void* context = nullptr;
+};
+
+namespace detail {
+
+struct DlpackKind {
+  int code;
+  DType::Kind kind;
+};
+
+// By number, since older headers lack the later names.
+inline constexpr DlpackKind dlpack_kinds[] = {
+    {0, DType::Kind::signed_int}, {1, DType::Kind::unsigned_int}, {2, DType::Kind::floating},
+    {4, DType::Kind::bfloat},     {5, DType::Kind::complex},      {6, DType::Kind::boolean},
+};
+
+inline namespace RESTRIDE_ISA {
+
+// Types that have no dtype here, such as 8-bit floats and short vectors, are opaque.
+inline DType dtype_of_dlpack(DLDataType type) {
+  const int64_t bytes = int64_t{type.bits} * type.lanes / 8;
+  for (const DlpackKind& known : dlpack_kinds) {
+    const DType dtype{known.kind, bytes};
+    if (known.code == type.code && type.lanes == 1 && is_named(dtype)) return dtype;
+  }
+  return dtype::opaque(bytes);
+}
+
+inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
+  constexpr int cuda_pinned = 3;
+  constexpr int rocm_pinned = 11;
+  const int device = tensor.device.device_type;
+  if (device != kDLCPU && device != cuda_pinned && device != rocm_pinned) {
+    return Layout(fail(StatusCode::unsupported,
+                       "the DLPack tensor is on device type {}, not in host memory", {device}));
+  }
+  if (tensor.dtype.bits * tensor.dtype.lanes % 8 != 0) {
+    return Layout(fail(StatusCode::unsupported,
+                       "the DLPack tensor's elements have {} bits, not whole bytes",
+                       {tensor.dtype.bits * tensor.dtype.lanes}));
+  }
+  if (tensor.ndim < 0 || (tensor.ndim > 0 && tensor.shape == nullptr)) {
+    return Layout(fail(StatusCode::invalid_argument,
+                       "the DLPack tensor has no shape for its {} axes", {tensor.ndim}));
+  }
+  if (tensor.ndim > max_rank) return Layout(check_rank(tensor.ndim));
+  // Null strides mean row-major.
+  const IntList shape(tensor.shape, tensor.ndim);
+  int64_t dense[max_rank] = {};
+  for (int i = tensor.ndim - 1; i >= 0; --i) {
+    dense[i] =
+        i + 1 == tensor.ndim ? 1 : saturating_product(dense[i + 1], greater(shape[i + 1], 0));
+  }
+  return Layout(dtype_of_dlpack(tensor.dtype), axes, shape)
+      .with_strides(IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim));
+}
+
+// A managed tensor with the arrays that it points to.
+template <class Managed>
+struct Exported {
+  Managed managed;
+  int64_t shape[max_rank];
+  int64_t strides[max_rank];
+  Release release;
+};
+
+template <class Managed>
+Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) {
+  RESTRIDE_TRY(source.status());
+  Geometry geometry = geometry_of(source.layout());
+  const int64_t bytes = geometry.dtype.bytes;
+  DLTensor& tensor = exported.managed.dl_tensor;
+  for (const DlpackKind& known : dlpack_kinds) {
+    if (known.kind != geometry.dtype.kind) continue;
+    tensor.dtype = {static_cast<std::uint8_t>(known.code), static_cast<std::uint8_t>(8 * bytes), 1};
+  }
+  if (tensor.dtype.lanes == 0) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
+  for (int i = 0; i < geometry.axes.size(); ++i) {
+    Axis& axis = geometry.axes[i];
+    canonicalise(axis, geometry.offset_bytes);
+    const int64_t stride_bytes = axis.digits[0].stride_bytes;
+    if (axis.digits.size() > 1 || stride_bytes % bytes != 0) {
+      return fail(StatusCode::unsupported,
+                  "axis {} has no single stride in elements, which DLPack needs", {axis.name});
+    }
+    exported.shape[i] = axis.extent;
+    exported.strides[i] = stride_bytes / bytes;
+  }
+  // The offset goes into the pointer: it may be negative, and not every consumer adds byte_offset.
+  const auto* data = static_cast<const Byte*>(source.data());
+  tensor.data = data == nullptr ? nullptr : const_cast<Byte*>(data + geometry.offset_bytes);
+  tensor.device = {kDLCPU, 0};
+  tensor.ndim = geometry.axes.size();
+  tensor.shape = exported.shape;
+  tensor.strides = exported.strides;
+  return {};
+}
+
+template <class Managed>
+Status export_dlpack(const ConstView& source, Release release, Managed*& out) {
+  auto* exported = new (std::nothrow) Exported<Managed>{};
+  if (exported == nullptr)
+    return fail(StatusCode::unsupported, "out of memory for a DLPack tensor");
+  const Status described = describe_as_dlpack(source, *exported);
+  if (!described.ok()) {
+    delete exported;
+    return described;
+  }
+  exported->release = release;
+  out = &exported->managed;
+  out->manager_ctx = exported;
+  out->deleter = [](Managed* self) {
+    auto* owner = static_cast<Exported<Managed>*>(self->manager_ctx);
+    if (owner->release.function != nullptr) owner->release.function(owner->release.context);
+    delete owner;
+  };
+  return {};
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+
+inline namespace RESTRIDE_ISA {
+
+/// `axes` names the entries of the tensor's shape, whatever its strides.
+inline View view(const DLTensor& tensor, const Format& axes) {
+  auto* data = static_cast<detail::Byte*>(tensor.data);
+  return {data == nullptr ? nullptr : data + tensor.byte_offset,
+          detail::layout_of_dlpack(tensor, axes)};
+}
+
+inline View view(const DLManagedTensor& tensor, const Format& axes) {
+  return view(tensor.dl_tensor, axes);
+}
+
+/// Describes a view for another library, which calls the tensor's deleter when it is done. On
+/// failure `tensor` is left as it was and `release` is not called.
+inline Status to_dlpack(const View& source, DLManagedTensor*& tensor, Release release = {}) {
+  return detail::export_dlpack(source, release, tensor);
+}
+
+#ifdef DLPACK_MAJOR_VERSION
+
+/// For a source: it works whether or not the tensor is read-only.
+inline ConstView const_view(const DLManagedTensorVersioned& tensor, const Format& axes) {
+  if (tensor.version.major == DLPACK_MAJOR_VERSION) return view(tensor.dl_tensor, axes);
+  return {nullptr, Layout(detail::fail(StatusCode::unsupported,
+                                       "the DLPack tensor has major version {}, not {}",
+                                       {int64_t{tensor.version.major}, DLPACK_MAJOR_VERSION}))};
+}
+
+/// Fails for a read-only tensor.
+inline View view(const DLManagedTensorVersioned& tensor, const Format& axes) {
+  const ConstView readable = const_view(tensor, axes);
+  if (readable.ok() && (tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
+    return {nullptr,
+            Layout(detail::fail(StatusCode::invalid_argument,
+                                "the DLPack tensor is read-only; read it through const_view()"))};
+  }
+  return {const_cast<void*>(readable.data()), readable.layout()};
+}
+
+/// A ConstView is exported as read-only.
+template <class Void>
+Status to_dlpack(const BasicView<Void>& source, DLManagedTensorVersioned*& tensor,
+                 Release release = {}) {
+  RESTRIDE_TRY(detail::export_dlpack(source, release, tensor));
+  tensor->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+  tensor->flags = std::is_const_v<Void> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  return {};
+}
+
+#endif
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride
