@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/restride/version.hpp restride_version_lines REGEX "^#define RESTRIDE_VERSION_")
+file(STRINGS include/restride/version.hpp restride_version_lines REGEX "^#define [A-Z_]+ [0-9]+$")
 string(REGEX MATCHALL "[0-9]+" restride_version "${restride_version_lines}")
 list(JOIN restride_version "." restride_version)
 
@@ -26,6 +26,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 
+restride_require_xsimd()
 add_subdirectory(src)
 if(RESTRIDE_BUILD_TOOLS)
   add_subdirectory(src/cli)

@@ -39,28 +39,26 @@ macro(restride_require_benchmark)
     BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF)
 endmacro()
 
-# The peers below are optional. Each macro defines its target only where the peer is installed.
-
-# Debian ships OpenCV's CMake package only with every module, and the core is all that is needed.
-macro(restride_find_opencv_core)
-  find_path(RESTRIDE_OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4)
-  find_library(RESTRIDE_OPENCV_CORE_LIBRARY opencv_core)
-  if(RESTRIDE_OPENCV_INCLUDE_DIR AND RESTRIDE_OPENCV_CORE_LIBRARY AND NOT TARGET peer::opencv)
-    add_library(peer::opencv UNKNOWN IMPORTED)
-    set_target_properties(peer::opencv PROPERTIES
-      IMPORTED_LOCATION ${RESTRIDE_OPENCV_CORE_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES ${RESTRIDE_OPENCV_INCLUDE_DIR})
+# Defines `target` where an optional peer's header and library are installed. Their own CMake
+# packages ask for too much on Debian: every OpenCV module, and OpenCL for oneDNN.
+function(restride_find_peer target header library)
+  find_path(RESTRIDE_${library}_INCLUDE_DIR ${header} PATH_SUFFIXES opencv5 opencv4)
+  find_library(RESTRIDE_${library}_LIBRARY ${library})
+  if(TARGET ${target} OR NOT RESTRIDE_${library}_INCLUDE_DIR OR NOT RESTRIDE_${library}_LIBRARY)
+    return()
   endif()
-endmacro()
-
-# Debian's CMake package for oneDNN insists on OpenCL, which the CPU reorder does not use.
-macro(restride_find_onednn)
-  find_path(RESTRIDE_ONEDNN_INCLUDE_DIR oneapi/dnnl/dnnl.hpp)
-  find_library(RESTRIDE_ONEDNN_LIBRARY dnnl)
-  if(RESTRIDE_ONEDNN_INCLUDE_DIR AND RESTRIDE_ONEDNN_LIBRARY AND NOT TARGET peer::onednn)
-    add_library(peer::onednn UNKNOWN IMPORTED)
-    set_target_properties(peer::onednn PROPERTIES
-      IMPORTED_LOCATION ${RESTRIDE_ONEDNN_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES ${RESTRIDE_ONEDNN_INCLUDE_DIR})
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES
+    IMPORTED_LOCATION ${RESTRIDE_${library}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${RESTRIDE_${library}_INCLUDE_DIR})
+  # A peer from conda-forge needs the newer C++ runtime that lies beside it, and finds it when run.
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_link_options(${target} INTERFACE LINKER:--allow-shlib-undefined)
   endif()
+endfunction()
+
+macro(restride_find_peers)
+  find_package(Eigen3 CONFIG QUIET)
+  restride_find_peer(peer::opencv opencv2/core.hpp opencv_core)
+  restride_find_peer(peer::onednn oneapi/dnnl/dnnl.hpp dnnl)
 endmacro()

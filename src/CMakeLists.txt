@@ -1,5 +1,3 @@
-restride_require_xsimd()
-
 add_library(restride_headers INTERFACE)
 add_library(restride::headers ALIAS restride_headers)
 target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -1,0 +1,30 @@
+// The subcommands of `restride`. Each prints its result, or throws one of errors.hpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace restride::cli {
+
+// The command line as text. Each subcommand reads the fields that it declares options for.
+struct Request {
+  std::string input;
+  std::string output;
+  std::string from;
+  std::string to;
+  std::string axes;
+  std::string pattern;
+  std::string shape;
+  std::string dtype;
+  std::vector<std::string> sizes;
+  int threads = 1;
+};
+
+void convert_command(const Request& request);
+void permute_command(const Request& request);
+void rearrange_command(const Request& request);
+void explain_command(const Request& request);
+void devices_command();
+void formats_command();
+
+}  // namespace restride::cli

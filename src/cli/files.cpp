@@ -1,0 +1,135 @@
+#include "cli/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <random>
+
+#include "cli/errors.hpp"
+
+namespace restride::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The temporary files that a signal handler must remove. A program has few at a time.
+std::array<std::atomic<const char*>, 8> pending_files;
+
+extern "C" void remove_pending_files(int signal_number) {
+  for (const auto& pending : pending_files) {
+    if (const char* path = pending.load()) unlink(path);
+  }
+  if (signal_number == SIGBUS) {
+    constexpr std::string_view message = "a file was cut short, or its disk failed, while in use\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+    _exit(1);
+  }
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+void handle_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGBUS}) {
+    // One that is ignored, as under nohup, stays so.
+    if (std::signal(number, remove_pending_files) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // Turns a file size limit into an error code.
+}
+
+// Renaming would replace a link or a device itself, which is never what was meant.
+fs::path resolve_destination(const std::string& path) {
+  constexpr int max_links = 40;
+  fs::path destination = path;
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(destination, error); ++links) {
+    if (links == max_links) throw system_failure("write", path, ELOOP);
+    destination = destination.parent_path() / fs::read_symlink(destination);
+  }
+  if (!fs::exists(destination, error)) return destination;
+  if (!fs::is_regular_file(destination, error))
+    throw Failure("cannot write " + path + ": not a regular file");
+  if (access(destination.c_str(), W_OK) != 0) throw system_failure("write", path, errno);
+  return destination;
+}
+
+int reserve(int descriptor, std::int64_t bytes) {
+#ifdef __APPLE__
+  return ftruncate(descriptor, bytes) == 0 ? 0 : errno;
+#else
+  return bytes == 0 ? 0 : posix_fallocate(descriptor, 0, bytes);
+#endif
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) munmap(data_, size_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void Mapping::map(std::int64_t bytes, bool writable, const std::string& path) {
+  if (bytes == 0) return;
+  const auto size = static_cast<std::size_t>(bytes);
+  void* data =
+      mmap(nullptr, size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, descriptor_, 0);
+  if (data == MAP_FAILED) throw system_failure("map", path, errno);
+  data_ = static_cast<char*>(data);
+  size_ = size;
+}
+
+InputFile::InputFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  mapping_.adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (mapping_.descriptor() < 0 || fstat(mapping_.descriptor(), &status) != 0) {
+    throw system_failure("open", path, errno);
+  }
+  if (!S_ISREG(status.st_mode)) throw Failure("cannot read " + path + ": not a regular file");
+  mapping_.map(status.st_size, false, path);
+}
+
+TemporaryPath::TemporaryPath(const fs::path& destination)
+    : path_(destination.parent_path() / (".restride-" + std::to_string(getpid()) + "-" +
+                                         std::to_string(std::random_device()()))) {
+  handle_signals();
+  for (auto& pending : pending_files) {
+    const char* vacant = nullptr;
+    if (pending.compare_exchange_strong(vacant, path_.c_str())) return;
+  }
+  throw std::logic_error("too many temporary files at once");
+}
+
+TemporaryPath::~TemporaryPath() {
+  unlink(path_.c_str());
+  for (auto& pending : pending_files) {
+    if (pending == path_.c_str()) pending = nullptr;
+  }
+}
+
+OutputFile::OutputFile(const std::string& path, std::int64_t bytes)
+    : path_(path), destination_(resolve_destination(path)), temporary_(destination_) {
+  mapping_.adopt(open(temporary_.path().c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (mapping_.descriptor() < 0) throw system_failure("write", path, errno);
+  struct stat old {};
+  if (stat(destination_.c_str(), &old) == 0) fchmod(mapping_.descriptor(), old.st_mode & 0777);
+  const int error = reserve(mapping_.descriptor(), bytes);
+  if (error != 0)
+    throw system_failure("reserve " + std::to_string(bytes) + " bytes for", path, error);
+  mapping_.map(bytes, true, path);
+}
+
+void OutputFile::commit() {
+  // The data reaches the disk first, or a power cut could leave the name on an empty file.
+  const bool synced = mapping_.size() == 0 || msync(mapping_.data(), mapping_.size(), MS_SYNC) == 0;
+  if (!synced || rename(temporary_.path().c_str(), destination_.c_str()) != 0) {
+    throw system_failure("write", path_, errno);
+  }
+}
+
+}  // namespace restride::cli

@@ -1,0 +1,75 @@
+// Files as memory. They are mapped, not loaded, so their size is not limited by the machine's.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace restride::cli {
+
+// An open file descriptor, and perhaps a mapping of the whole file.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  void adopt(int descriptor) { descriptor_ = descriptor; }
+  // `path` is for error messages.
+  void map(std::int64_t bytes, bool writable, const std::string& path);
+
+  int descriptor() const { return descriptor_; }
+  char* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  int descriptor_ = -1;
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path);
+
+  std::string_view bytes() const { return {mapping_.data(), mapping_.size()}; }
+
+ private:
+  Mapping mapping_;
+};
+
+// The name for a file that is removed when this is destroyed, or when a signal ends the program.
+class TemporaryPath {
+ public:
+  // A hidden name in the folder of `destination`, so that renaming to that is atomic.
+  explicit TemporaryPath(const std::filesystem::path& destination);
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// A file that appears whole, on commit(), or not at all. Until then any old one is untouched, so
+// the output may also be the input.
+class OutputFile {
+ public:
+  // Reserves the space at once, so that a full disk is an error here and not a fault later.
+  OutputFile(const std::string& path, std::int64_t bytes);
+
+  char* data() const { return mapping_.data(); }
+  void commit();
+
+ private:
+  std::string path_;
+  std::filesystem::path destination_;
+  TemporaryPath temporary_;
+  Mapping mapping_;
+};
+
+}  // namespace restride::cli

@@ -1,0 +1,117 @@
+// The `restride` command's options.
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/errors.hpp"
+#include "cli/workers.hpp"
+#include "restride/version.hpp"
+
+namespace restride::cli {
+namespace {
+
+CLI::App* add_file_command(CLI::App& app, const char* name, const char* description,
+                           Request& request, void (*run)(const Request&)) {
+  CLI::App* command = app.add_subcommand(name, description);
+  command->add_option("IN.npy", request.input, "The array to read")->required()->type_name("");
+  command->add_option("OUT.npy", request.output, "Written whole or not at all; it may be IN.npy")
+      ->required()
+      ->type_name("");
+  command->add_option("--threads", request.threads, "Threads to use (default: all cores)")
+      ->check(CLI::Range(1, 4096));
+  return command->callback([&request, run] { run(request); });
+}
+
+void add_formats(CLI::App* command, Request& request) {
+  command->add_option("--from", request.from, "The source's format, such as NCHW, NCHW8c or kHWC8")
+      ->required()
+      ->type_name("FORMAT");
+  command->add_option("--to", request.to, "The destination's format; see `restride formats`")
+      ->required()
+      ->type_name("FORMAT");
+}
+
+void add_sizes(CLI::App* command, Request& request, const char* description) {
+  command->add_option("--size", request.sizes, description)
+      ->allow_extra_args(false)
+      ->type_name("NAME=N");
+}
+
+void add_commands(CLI::App& app, Request& request) {
+  CLI::App* convert = add_file_command(app, "convert", "Convert a .npy from one format to another",
+                                       request, convert_command);
+  add_formats(convert, request);
+  add_sizes(convert, request, "The logical extent of a blocked or padded axis of the source");
+  convert->footer(
+      "A blocked .npy holds the physical shape: NCHW8c with C=20 is (N, 3, H, W, 8).\n\nExamples:\n"
+      "  restride convert photos.npy input.npy --from NHWC --to NCHW\n"
+      "  restride convert blocked.npy plain.npy --from NCHW8c --to NCHW --size C=20");
+
+  CLI::App* permute =
+      add_file_command(app, "permute", "Reorder the axes of a .npy, as numpy.transpose does",
+                       request, permute_command);
+  permute
+      ->add_option("--axes", request.axes,
+                   "For each axis of the output, the input's; -1 is the last")
+      ->required()
+      ->type_name("I,J,...");
+  permute->footer("Example:\n  restride permute nchw.npy nhwc.npy --axes 0,2,3,1");
+
+  CLI::App* rearrange = add_file_command(
+      app, "rearrange", "Split, reorder and merge the axes of a .npy, as einops does", request,
+      rearrange_command);
+  rearrange->add_option("PATTERN", request.pattern, "In einops' notation")
+      ->required()
+      ->type_name("");
+  add_sizes(rearrange, request, "The size of one of the pattern's axes");
+  rearrange->footer(
+      "Example:\n  restride rearrange in.npy out.npy 'n c (h y) (w x) -> n (y x c) h w' --size y=2 "
+      "--size x=2");
+
+  CLI::App* explain =
+      app.add_subcommand("explain", "Show how a conversion would run, and where elements land");
+  add_formats(explain, request);
+  explain->add_option("--shape", request.shape, "Logical extents, in the order of --from")
+      ->required()
+      ->type_name("N,C,...");
+  explain->add_option("--dtype", request.dtype, "u8, i8, f16, bf16, f32 (the default) and so on")
+      ->type_name("DTYPE");
+  explain->footer("Example:\n  restride explain --from NCHW --to NCHW4c --shape 1,6,2,2");
+  explain->callback([&request] {
+    if (request.dtype.empty()) request.dtype = "f32";
+    explain_command(request);
+  });
+
+  app.add_subcommand("formats", "List the format grammar and the vendors' names")
+      ->callback(formats_command);
+  app.add_subcommand("devices", "List the CPU's cores, caches and SIMD tiers")
+      ->callback(devices_command);
+}
+
+int run(int argc, char** argv) {
+  Request request;
+  request.threads = available_cores();
+  CLI::App app("Converts tensors between memory layouts, at the speed of a copy.", "restride");
+  app.set_version_flag("--version", "restride " RESTRIDE_VERSION_STRING);
+  app.footer(
+      "Exit status: 0 done, 1 failed, 2 bad usage.\nRESTRIDE_MAX_TIER=sse2 caps the SIMD tier.");
+  app.require_subcommand(0, 1);
+  add_commands(app, request);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + "; see --help");
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::cerr << app.help();
+  return 2;
+}
+
+}  // namespace
+}  // namespace restride::cli
+
+int main(int argc, char** argv) {
+  return restride::cli::run_reporting_errors("restride",
+                                             [&] { return restride::cli::run(argc, argv); });
+}

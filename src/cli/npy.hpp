@@ -1,0 +1,60 @@
+// NumPy's .npy files, versions 1 to 3.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/files.hpp"
+#include "restride/restride.hpp"
+
+namespace restride::cli {
+
+using Shape = std::vector<int64_t>;
+
+struct NpyHeader {
+  std::string descr;  // NumPy's spelling of the dtype, such as "<f4".
+  DType dtype;
+  bool fortran_order = false;
+  Shape shape;
+
+  // Saturates past what can be addressed.
+  int64_t data_bytes() const;
+  bool foreign_byte_order() const;
+};
+
+// For an array in this machine's byte order. NumPy has no bf16, which is written as two raw bytes.
+NpyHeader npy_header(DType dtype, const Shape& shape);
+
+// "(2, 3)", "(2,)" or "()".
+std::string shape_text(const Shape& shape);
+
+// Throws a Failure that names the cause, unless `file` is a whole .npy. Sets `data` to its array.
+NpyHeader parse_npy(std::string_view file, const char*& data);
+
+class NpyInput {
+ public:
+  explicit NpyInput(const std::string& path);
+
+  const NpyHeader& header() const { return header_; }
+  const void* data() const { return data_; }
+
+ private:
+  InputFile file_;
+  NpyHeader header_;
+  const char* data_ = nullptr;
+};
+
+class NpyOutput {
+ public:
+  NpyOutput(const std::string& path, const NpyHeader& header);
+
+  void* data() const { return file_.data() + preamble_.size(); }
+  void commit() { file_.commit(); }
+
+ private:
+  std::string preamble_;
+  OutputFile file_;
+};
+
+}  // namespace restride::cli
