@@ -1,0 +1,40 @@
+if(NOT TARGET restride_cli_support)
+  message(FATAL_ERROR "RESTRIDE_BUILD_BENCH needs RESTRIDE_BUILD_TOOLS")
+endif()
+restride_require_benchmark()
+find_package(OpenMP REQUIRED)
+
+add_executable(restride-suite
+  main.cpp race.cpp table.cpp workload.cpp permutation.cpp
+  copy.cpp naive.cpp eigen.cpp opencv.cpp onednn.cpp)
+target_compile_definitions(restride-suite PRIVATE
+  RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
+target_link_libraries(restride-suite PRIVATE
+  restride_cli_support xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
+restride_enable_warnings(restride-suite)
+
+# The copy, the naive loop and Eigen get all that this machine has. restride is the library as shipped.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native RESTRIDE_HAS_MARCH_NATIVE)
+if(RESTRIDE_HAS_MARCH_NATIVE)
+  set_source_files_properties(copy.cpp naive.cpp eigen.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+endif()
+# GCC 12 warns inside its own AVX-512 headers.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_property(SOURCE eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
+
+restride_find_peers()
+
+macro(restride_add_peer name target definition)
+  if(TARGET ${target})
+    target_link_libraries(restride-suite PRIVATE ${target})
+    target_compile_definitions(restride-suite PRIVATE ${definition})
+  else()
+    message(STATUS "restride: ${name} was not found, so the benchmark leaves it out")
+  endif()
+endmacro()
+
+restride_add_peer(Eigen Eigen3::Eigen RESTRIDE_BENCH_EIGEN="${Eigen3_VERSION}")
+restride_add_peer(OpenCV peer::opencv RESTRIDE_BENCH_OPENCV)
+restride_add_peer(oneDNN peer::onednn RESTRIDE_BENCH_ONEDNN)

@@ -1,0 +1,70 @@
+// Who takes part. Each contender offers every route that it has for a job, already planned, and is
+// judged by the fastest that gives the right bytes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace restride::bench {
+
+struct Job {
+  const Workload& workload;
+  const std::uint8_t* src;
+  std::uint8_t* dst;
+  int threads;
+};
+
+using Route = std::function<void()>;
+using Routes = std::vector<Route>;
+
+struct Contender {
+  std::string name;
+  std::string version;
+  Routes (*routes)(const Job&);  // Null if the peer was not found when building.
+  bool own_threads = false;      // It does not use OpenMP's.
+};
+
+Contender copy_contender();
+Contender naive_contender();
+Contender eigen_contender();
+Contender opencv_contender();
+Contender onednn_contender();
+
+// The conversion as numpy.transpose would state it, with neighbouring axes merged, which is the
+// form that peers do best in.
+struct Permutation {
+  std::vector<int64_t> shape;  // Of the source.
+  std::vector<int> axes;
+};
+
+// Nothing if there is padding or a remainder.
+std::optional<Permutation> as_permutation(const Workload& workload);
+
+// Splits [0, count) evenly over OpenMP's threads. One thread is the caller, with no overhead.
+template <class Body>
+void parallel_ranges(int threads, int64_t count, Body body) {
+  if (threads == 1) return body(int64_t{0}, count);
+#pragma omp parallel for num_threads(threads) schedule(static)
+  for (int thread = 0; thread < threads; ++thread) {
+    body(count * thread / threads, count * (thread + 1) / threads);
+  }
+}
+
+// Calls `visit` with a value of the unsigned type that has `bytes` bytes, if there is one.
+template <class Visit>
+void with_word_type(int64_t bytes, Visit visit) {
+  if (bytes == 1) visit(std::uint8_t{});
+  if (bytes == 2) visit(std::uint16_t{});
+  if (bytes == 4) visit(std::uint32_t{});
+  if (bytes == 8) visit(std::uint64_t{});
+}
+
+// Converts through per-axis tables of offsets, sharing nothing with the library's lowering.
+void convert_by_index_map(const Job& job);
+
+}  // namespace restride::bench

@@ -1,0 +1,33 @@
+#include <algorithm>
+#include <restride/lower/lower.hpp>
+
+#include "contenders.hpp"
+
+namespace restride::bench {
+
+std::optional<Permutation> as_permutation(const Workload& workload) {
+  const int64_t element_bytes = workload.from.dtype().bytes;
+  const int64_t bytes = workload.from.element_count() * element_bytes;
+  if (workload.from.size_bytes() != bytes || workload.to.size_bytes() != bytes) return std::nullopt;
+  std::vector<detail::Box> boxes;
+  detail::lower(detail::geometry_of(workload.from), detail::geometry_of(workload.to), false,
+                [&](const detail::Box& box) { return boxes.push_back(box), true; });
+  if (boxes.size() != 1) return std::nullopt;
+
+  std::vector<detail::Loop> by_dst(boxes[0].loops.begin(), boxes[0].loops.end());
+  std::reverse(by_dst.begin(), by_dst.end());
+  if (boxes[0].unit_bytes > element_bytes) {
+    by_dst.push_back({boxes[0].unit_bytes / element_bytes, element_bytes, element_bytes});
+  }
+  Permutation permutation{std::vector<int64_t>(by_dst.size()), {}};
+  for (const detail::Loop& loop : by_dst) {
+    const auto axis = std::count_if(by_dst.begin(), by_dst.end(), [&](const detail::Loop& other) {
+      return other.src_step_bytes > loop.src_step_bytes;
+    });
+    permutation.axes.push_back(static_cast<int>(axis));
+    permutation.shape.begin()[axis] = loop.count;
+  }
+  return permutation;
+}
+
+}  // namespace restride::bench

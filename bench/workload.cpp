@@ -1,0 +1,65 @@
+#include "workload.hpp"
+
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "cli/arguments.hpp"
+#include "cli/errors.hpp"
+
+namespace restride::bench {
+namespace {
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+// Takes the two layouts that a rearrangement's plan converts between.
+void set_rearranged(Workload& workload, const Layout& source, const std::string& pattern,
+                    const std::string& size_list) {
+  const cli::Sizes given = cli::parse_sizes(split(size_list, ','));
+  AxisSizes sizes;
+  for (const auto& [name, size] : given) sizes.push_back({name, size});
+  const Plan plan = make_plan(source, rearranged(source, pattern, sizes), pattern, sizes);
+  cli::require(plan.status());
+  detail::Access::state(workload.from).geometry = detail::Access::state(plan).from;
+  detail::Access::state(workload.to).geometry = detail::Access::state(plan).to;
+}
+
+}  // namespace
+
+std::vector<Workload> load_workloads(const std::string& path) {
+  enum Column { group, name, dtype, from, to, shape, also_reversed, column_count };
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  std::vector<Workload> workloads;
+  for (std::string line; std::getline(file, line);) {
+    if (line.empty() || line[0] == '#' || line.rfind("group\t", 0) == 0) continue;
+    const std::vector<std::string> row = split(line, '\t');
+    if (row.size() != column_count) throw std::runtime_error("not seven columns: " + line);
+    const DType type = cli::parse_dtype(row[dtype]);
+    const IntList extents = cli::parse_integers("shape", row[shape]);
+
+    Workload workload{row[group], row[name], "", "", {}, {}};
+    if (row[from].find("->") != std::string::npos) {
+      cli::require(detail::check_rank(extents.size()));
+      set_rearranged(workload, {type, detail::letters(extents.size()), extents}, row[from],
+                     row[to]);
+    } else {
+      const Layout source(type, row[from], extents);
+      workload = {row[group], row[name], row[from], row[to], source, source.as(row[to])};
+      cli::require(workload.to.status());
+    }
+    workloads.push_back(workload);
+    if (row[also_reversed] == "yes") {
+      workloads.push_back({workload.group, workload.name + "_back", workload.to_format,
+                           workload.from_format, workload.to, workload.from});
+    }
+  }
+  return workloads;
+}
+
+}  // namespace restride::bench
