@@ -15,14 +15,16 @@ struct Prefetcher {
   const int64_t* last_row = nullptr;
   int64_t row_bytes = 0;
 
+  // Two at a time, which halves the bookkeeping.
   RESTRIDE_INLINE void advance(int64_t lines) {
-    for (int64_t i = 0; i < lines; ++i) {
+    for (int64_t i = 0; i < lines; i += 2) {
       if (line >= row_end) {
         if (next_row == last_row) return;
         start_row(base + *next_row++);
       }
       RESTRIDE_PREFETCH_L2(line);
-      line += line_bytes;
+      RESTRIDE_PREFETCH_L2(line + line_bytes);
+      line += 2 * line_bytes;
     }
   }
 

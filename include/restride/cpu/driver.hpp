@@ -52,29 +52,36 @@ class BlockCursor {
   int64_t col_block_;
 };
 
+// Sets what is the same for all of a step's blocks.
+RESTRIDE_INLINE void start_block(const Step& step, const Byte* fill, const OffsetTable& src_rows,
+                                 const OffsetTable& dst_cols, Block& block) {
+  const Plane& plane = step.plane;
+  block.src_rows = src_rows.entries;
+  block.dst_cols = dst_cols.entries;
+  block.src_row_step = src_step(plane.rows);
+  block.dst_row_step = dst_step(plane.rows);
+  block.src_col_step = src_step(plane.cols);
+  block.dst_col_step = dst_step(plane.cols);
+  block.plane = &plane;
+  block.fill = fill;
+  block.prefetch_dst = step.prefetches;
+}
+
 class Driver {
  public:
   Driver(const Step& step, const Byte* src, Byte* dst, const Byte* fill)
       : step_(step),
         plane_(step.plane),
-        src_((step.fills ? fill : src) + plane_.src_offset_bytes),
-        dst_(dst + plane_.dst_offset_bytes),
+        src_(src),
+        dst_(dst),
         src_rows_(plane_.rows, OffsetTable::Of::src),
         next_src_rows_(plane_.rows, OffsetTable::Of::src),
         dst_cols_(plane_.cols, OffsetTable::Of::dst) {
-    block_.src_rows = src_rows_.entries;
-    block_.dst_cols = dst_cols_.entries;
-    block_.src_row_step = src_step(plane_.rows);
-    block_.dst_row_step = dst_step(plane_.rows);
-    block_.src_col_step = src_step(plane_.cols);
-    block_.dst_col_step = dst_step(plane_.cols);
-    block_.plane = &plane_;
-    block_.fill = fill;
-    block_.prefetch_dst = step.prefetches;
+    start_block(step, fill, src_rows_, dst_cols_, block_);
     if (plane_.padding_rows != 0) fill_padding_row(fill);
   }
 
-  void run(int64_t first, int64_t last) {
+  RESTRIDE_NOINLINE void run(int64_t first, int64_t last) {
     BlockCursor cursor(plane_, first, row_skew());
     for (int64_t item = first; item < last; ++item) {
       place_block(cursor);
@@ -159,9 +166,38 @@ class Driver {
   alignas(line_bytes) Byte padding_row_[max_padding_row_bytes];
 };
 
+// Where each plane is one plain block, all are alike but for their addresses. Tiny tensors and
+// small planes would feel the Driver's bookkeeping.
+inline void run_whole_planes(const Step& step, const Byte* src, Byte* dst, const Byte* fill,
+                             int64_t first, int64_t last) {
+  const Plane& plane = step.plane;
+  OffsetTable src_rows(plane.rows, OffsetTable::Of::src);
+  OffsetTable dst_cols(plane.cols, OffsetTable::Of::dst);
+  Block block;
+  start_block(step, fill, src_rows, dst_cols, block);
+  block.rows = plane.rows.count;
+  block.cols = plane.cols.count;
+  src_rows.seek(0, block.rows);
+  dst_cols.seek(0, block.cols);
+  Odometer position(plane.outer, first);
+  for (int64_t item = first; item < last; ++item, position.advance()) {
+    block.src = src + position.src_bytes;
+    block.dst = dst + position.dst_bytes;
+    step.kernel(block);
+  }
+}
+
 inline void run_step(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
                      int64_t last) {
-  Driver(step, src, dst, fill).run(first, last);
+  const Plane& plane = step.plane;
+  src = (step.fills ? fill : src) + plane.src_offset_bytes;
+  dst += plane.dst_offset_bytes;
+  const bool plain = !step.prefetches && !step.streams && plane.padding_rows == 0;
+  if (plain && plane.rows.blocks == 1 && plane.cols.blocks == 1) {
+    run_whole_planes(step, src, dst, fill, first, last);
+  } else {
+    Driver(step, src, dst, fill).run(first, last);
+  }
 }
 
 }  // namespace RESTRIDE_ISA

@@ -70,17 +70,21 @@ class OffsetTable {
  private:
   int64_t step() const { return of_src_ ? src_step(side_) : dst_step(side_); }
 
-  void list(int64_t first, int64_t count) {
+  RESTRIDE_INLINE void list(int64_t first, int64_t count) {
     first_ = first;
     count_ = count;
-    if (side_.loops.size() <= 1) {
-      // Unsigned, since entries past the side's end may wrap. Those are only ever prefetched.
-      const auto step_bytes = static_cast<std::uint64_t>(step());
-      std::uint64_t offset = 0;
-      for (int64_t i = 0; i < count; ++i, offset += step_bytes)
-        entries[i] = static_cast<int64_t>(offset);
-      return;
+    if (side_.loops.size() > 1) return list_nested(first, count);
+    // Unsigned, since entries past the side's end may wrap. Those are at most prefetched.
+    const auto step_bytes = static_cast<std::uint64_t>(step());
+    std::uint64_t offset = 0;
+    for (int64_t i = 0; i < count; i += 4) {
+      RESTRIDE_UNROLL
+      for (int j = 0; j < 4; ++j, offset += step_bytes)
+        entries[i + j] = static_cast<int64_t>(offset);
     }
+  }
+
+  RESTRIDE_NOINLINE void list_nested(int64_t first, int64_t count) {
     Odometer position(side_.loops, first);
     for (int64_t i = 0; i < count; ++i, position.advance()) {
       entries[i] = of_src_ ? position.src_bytes : position.dst_bytes;

@@ -63,7 +63,7 @@ struct Step {
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
   int64_t l1_bytes;
-  bool beyond_l2;  // Source and destination together do not fit.
+  bool beyond_l2;  // So much is moved that misses cost more than prefetching does.
   bool stream;
 };
 

@@ -44,7 +44,7 @@ inline Conditions conditions_for(int64_t dst_bytes, Stores stores) {
   const CacheSizes caches = cache_sizes();
   const bool stream = stores == Stores::automatic ? dst_bytes > streaming_threshold_bytes(caches)
                                                   : stores == Stores::streaming;
-  return {caches.l1_bytes, 2 * dst_bytes > caches.l2_bytes, stream};
+  return {caches.l1_bytes, dst_bytes > caches.l2_bytes, stream};
 }
 
 inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,

@@ -4,10 +4,11 @@
 // loaded from K rows further down, so a transposed register is 2K consecutive elements of one
 // destination column and nothing has to cross lanes.
 //
-// Tiles go down a panel of K columns, which writes K destination streams in order while the block's
-// source lines wait in L1 for the next panels. At an edge, the last tile is shifted back over the
-// one before.
+// Tiles usually go down a panel of K columns, and then down the next. At an edge, the last tile is
+// shifted back over the one before.
 #pragma once
+
+#include <cstring>
 
 #include "restride/cpu/block.hpp"
 #include "restride/cpu/plane.hpp"
@@ -17,67 +18,101 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace tile {
 
-// The second lane starts `lane_rows` below the first.
-template <int Bytes>
-RESTRIDE_INLINE void load_transposed(const Byte* src, const int64_t* rows, int64_t lane_rows,
-                                     simd::Vector* cols) {
-  RESTRIDE_UNROLL
-  for (int i = 0; i < simd::lane_elements<Bytes>; ++i) {
-    cols[i] = simd::load_lanes(src + rows[i], src + rows[i + lane_rows]);
-  }
-  simd::transpose_lanes<Bytes>(cols);
-}
+// How far across() goes before it starts on the next rows. Its columns stay open in L1 meanwhile.
+inline constexpr int64_t sweep_bytes = 256;
 
-// For fewer rows than a tile has: the lanes overlap, and are stored apart.
 template <int Bytes>
-void transpose_short(const Block& block) {
-  constexpr int width = simd::lane_elements<Bytes>;
-  const Block b = block;
-  const int64_t lane_rows = b.rows - width;
-  for (int64_t panel = 0; panel < b.cols; panel += width) {
-    const int64_t c = lesser(panel, b.cols - width);
-    simd::Vector cols[to_size(width)];
-    load_transposed<Bytes>(b.src + c * Bytes, b.src_rows, lane_rows, cols);
+struct Kernels {
+  static constexpr int width = simd::lane_elements<Bytes>;
+  static constexpr int height = width * simd::lanes;
+  static constexpr int lines = static_cast<int>(divide_up(width * simd::vector_bytes, line_bytes));
+
+  // The second lane starts `lane_rows` below the first.
+  RESTRIDE_INLINE static void load(const Byte* src, const int64_t* rows, int64_t lane_rows,
+                                   simd::Vector* vectors) {
     RESTRIDE_UNROLL
-    for (int i = 0; i < width; ++i) {
-      Byte* dst = b.dst + b.dst_cols[c + i];
-      simd::store_lanes(dst, dst + lane_rows * Bytes, cols[i]);
-    }
+    for (int i = 0; i < width; ++i)
+      vectors[i] = simd::load_lanes(src + rows[i], src + rows[i + lane_rows]);
+    simd::transpose_lanes<Bytes>(vectors);
   }
-}
 
-template <int Bytes, bool Prefetch>
-void transpose(Block& block) {
-  constexpr int width = simd::lane_elements<Bytes>;
-  constexpr int height = width * simd::lanes;
-  constexpr int lines = static_cast<int>(divide_up(width * simd::vector_bytes, line_bytes));
-  if constexpr (simd::lanes > 1) {
-    if (block.rows < height) return transpose_short<Bytes>(block);
+  RESTRIDE_INLINE static void move(const Byte* src, const int64_t* rows, Byte* dst,
+                                   const int64_t* cols) {
+    simd::Vector vectors[to_size(width)];
+    load(src, rows, height - width, vectors);
+    RESTRIDE_UNROLL
+    for (int i = 0; i < width; ++i) simd::store(dst + cols[i], vectors[i]);
   }
-  const Block b = block;  // A local copy, which stores cannot alias.
-  Prefetcher next = b.next;
-  const int64_t last_row = b.rows - height;
-  for (int64_t panel = 0; panel < b.cols; panel += width) {
-    const int64_t c = lesser(panel, b.cols - width);
-    const Byte* src = b.src + c * Bytes;
-    const int64_t* dst_cols = b.dst_cols + c;
-    for (int64_t row = 0; row < b.rows; row += height) {
-      const int64_t r = lesser(row, last_row);
-      Byte* dst = b.dst + r * Bytes;
-      if constexpr (Prefetch) next.advance(lines);
-      simd::Vector cols[to_size(width)];
-      load_transposed<Bytes>(src, b.src_rows + r, simd::lanes > 1 ? width : 0, cols);
-      RESTRIDE_UNROLL
-      for (int i = 0; i < width; ++i) simd::store(dst + dst_cols[i], cols[i]);
-      // A store that misses holds up all later ones, so the next panel's lines are asked for now.
-      if (Prefetch && b.prefetch_dst) {
-        RESTRIDE_UNROLL
-        for (int i = 0; i < width; ++i) RESTRIDE_PREFETCH_L1(dst + dst_cols[i + width]);
+
+  // Writes a few destination streams in order, while the source's lines wait in L1 for later
+  // panels.
+  template <bool Prefetch>
+  static void down(Block& block) {
+    const Block b = block;  // A local copy, which stores cannot alias.
+    Prefetcher next = b.next;
+    const int64_t last_row = b.rows - height;
+    for (int64_t panel = 0; panel < b.cols; panel += width) {
+      const int64_t c = lesser(panel, b.cols - width);
+      const Byte* src = b.src + c * Bytes;
+      int64_t cols[to_size(width)];
+      std::memcpy(cols, b.dst_cols + c, sizeof cols);
+      for (int64_t row = 0, step = 0; row < b.rows; row += height, step += lines) {
+        const int64_t r = lesser(row, last_row);
+        move(src, b.src_rows + r, b.dst + r * Bytes, cols);
+        if constexpr (Prefetch) {
+          next.advance(lines);
+          // A store that misses holds up all later ones, so the next panel's lines are fetched now,
+          // a few of its columns with each tile.
+          if (!b.prefetch_dst) continue;
+          const int64_t* later = b.dst_cols + c + width + step % width;
+          RESTRIDE_UNROLL
+          for (int i = 0; i < lines; ++i) RESTRIDE_PREFETCH_L1(b.dst + r * Bytes + later[i]);
+        }
+      }
+    }
+    block.next = next;
+  }
+
+  // Finishes each source line in one visit, for rows that would push each other out of L1.
+  static void across(Block& block) {
+    const Block b = block;
+    for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
+      const int64_t end = lesser(first + sweep_bytes / Bytes, b.cols);
+      for (int64_t row = 0; row < b.rows; row += height) {
+        const int64_t r = lesser(row, b.rows - height);
+        int64_t rows[to_size(height)];
+        std::memcpy(rows, b.src_rows + r, sizeof rows);
+        for (int64_t panel = first; panel < end; panel += width) {
+          const int64_t c = lesser(panel, b.cols - width);
+          move(b.src + c * Bytes, rows, b.dst + r * Bytes, b.dst_cols + c);
+        }
       }
     }
   }
-  block.next = next;
-}
+
+  // For fewer rows than a tile has: the two lanes overlap, and are stored apart.
+  static void short_rows(Block& block) {
+    const Block b = block;
+    const int64_t lane_rows = b.rows - width;
+    for (int64_t panel = 0; panel < b.cols; panel += width) {
+      const int64_t c = lesser(panel, b.cols - width);
+      simd::Vector vectors[to_size(width)];
+      load(b.src + c * Bytes, b.src_rows, lane_rows, vectors);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) {
+        Byte* dst = b.dst + b.dst_cols[c + i];
+        simd::store_lanes(dst, dst + lane_rows * Bytes, vectors[i]);
+      }
+    }
+  }
+
+  static Kernel choose(const Step& step, bool go_across) {
+    if constexpr (simd::lanes > 1) {
+      if (step.plane.rows.count < height) return short_rows;
+    }
+    return step.prefetches ? down<true> : go_across ? across : down<false>;
+  }
+};
 
 // Shapes the plane for squares of `width` units.
 inline bool fit_squares(Plane& plane, int64_t width) {
@@ -115,16 +150,30 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
     set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
   }
   set_block(plane.cols, units / plane.rows.block);
-  step.prefetches = conditions.beyond_l2;
+  // With a short side there are few streams, and the hardware follows those by itself.
+  constexpr int64_t few = 8;
+  const bool few_streams =
+      (plane.rows.count - plane.padding_rows <= few && plane.cols.blocks > 1) ||
+      (plane.cols.count <= few && plane.rows.blocks > 1);
+  step.prefetches = conditions.beyond_l2 && !few_streams;
+}
+
+// How many lines a pitch apart fit in L1. Addresses 4 KiB apart compete for the same few places.
+inline int64_t lines_that_fit(int64_t pitch_bytes, const Conditions& conditions) {
+  constexpr int64_t way_bytes = 4096;
+  const int64_t pitch = pitch_bytes | way_bytes;
+  return conditions.l1_bytes / greater(pitch & -pitch, line_bytes);
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {
-  constexpr Kernel kernels[][2] = {{transpose<1, false>, transpose<1, true>},
-                                   {transpose<2, false>, transpose<2, true>},
-                                   {transpose<4, false>, transpose<4, true>},
-                                   {transpose<8, false>, transpose<8, true>}};
+  constexpr Kernel (*choose[])(const Step&, bool) = {Kernels<1>::choose, Kernels<2>::choose,
+                                                     Kernels<4>::choose, Kernels<8>::choose};
+  const Plane& plane = step.plane;
   set_blocks(step, conditions);
-  step.kernel = kernels[log2_of(step.plane.unit_bytes)][step.prefetches ? 1 : 0];
+  const bool go_across =
+      lines_that_fit(src_step(plane.rows), conditions) < plane.rows.block &&
+      lines_that_fit(dst_step(plane.cols), conditions) * plane.unit_bytes >= sweep_bytes;
+  step.kernel = choose[log2_of(plane.unit_bytes)](step, go_across);
 }
 
 inline constexpr Strategy strategy{"tile", "each side is contiguous along a different axis", fit,
