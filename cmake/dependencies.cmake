@@ -42,15 +42,18 @@ endmacro()
 # Defines `target` where an optional peer's header and library are installed. Their own CMake
 # packages ask for too much on Debian: every OpenCV module, and OpenCL for oneDNN.
 function(restride_find_peer target header library)
-  find_path(RESTRIDE_${library}_INCLUDE_DIR ${header} PATH_SUFFIXES opencv5 opencv4)
-  find_library(RESTRIDE_${library}_LIBRARY ${library})
-  if(TARGET ${target} OR NOT RESTRIDE_${library}_INCLUDE_DIR OR NOT RESTRIDE_${library}_LIBRARY)
+  string(MAKE_C_IDENTIFIER RESTRIDE_${target} name)
+  string(TOUPPER ${name} name)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES opencv5 opencv4)
+  if(library)
+    find_library(${name}_LIBRARY ${library})
+  endif()
+  if(TARGET ${target} OR NOT ${name}_INCLUDE_DIR OR (library AND NOT ${name}_LIBRARY))
     return()
   endif()
-  add_library(${target} UNKNOWN IMPORTED)
-  set_target_properties(${target} PROPERTIES
-    IMPORTED_LOCATION ${RESTRIDE_${library}_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${RESTRIDE_${library}_INCLUDE_DIR})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(${target} INTERFACE ${${name}_LIBRARY})
   # A peer from conda-forge needs the newer C++ runtime that lies beside it, and finds it when run.
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(${target} INTERFACE LINKER:--allow-shlib-undefined)

@@ -1,5 +1,71 @@
 restride_require_googletest()
-add_executable(restride_tests support/check.cpp support/tensor_model.cpp property_test.cpp kernel_test.cpp)
-target_include_directories(restride_tests PRIVATE .)
-target_link_libraries(restride_tests PRIVATE restride::restride GTest::gtest_main)
-restride_enable_warnings(restride_tests)
+restride_find_peers()
+find_package(Threads REQUIRED)
+find_package(OpenMP QUIET)
+include(GoogleTest)
+
+function(restride_add_tests target)
+  add_executable(${target} ${ARGN})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE restride::restride GTest::gtest_main Threads::Threads)
+  restride_enable_warnings(${target})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600)
+endfunction()
+
+restride_add_tests(restride-allocation-tests allocation_test.cpp)
+restride_add_tests(restride-tests
+  support/check.cpp support/tensor_model.cpp
+  convert_test.cpp format_names_test.cpp kernel_test.cpp layout_test.cpp overlap_test.cpp
+  property_test.cpp rearrange_test.cpp reshape_test.cpp threads_test.cpp)
+# The tests spend their time in the library and the oracle. Optimising the rest only slows the build.
+if(NOT MSVC)
+  target_compile_options(restride-tests PRIVATE -O0)
+  set_source_files_properties(support/check.cpp support/tensor_model.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
+
+if(TARGET OpenMP::OpenMP_CXX)
+  target_link_libraries(restride-tests PRIVATE OpenMP::OpenMP_CXX)
+endif()
+if(TARGET Eigen3::Eigen)
+  set_source_files_properties(threads_test.cpp PROPERTIES COMPILE_DEFINITIONS RESTRIDE_TEST_EIGEN)
+endif()
+
+# Adds interop/<name>_test.cpp where `target` was found, and a test that says it is skipped where not.
+function(restride_add_interop_tests name target)
+  if(TARGET ${target})
+    target_sources(restride-tests PRIVATE interop/${name}_test.cpp)
+    target_link_libraries(restride-tests PRIVATE ${target})
+  else()
+    restride_add_skipped_test(interop.${name} "${name} is not installed")
+  endif()
+endfunction()
+
+function(restride_add_skipped_test name reason)
+  message(STATUS "restride: ${reason}, so the test ${name} is skipped")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
+restride_find_peer(peer::dlpack dlpack/dlpack.h "")
+restride_find_peer(peer::mdspan experimental/mdspan "")
+restride_add_interop_tests(dlpack peer::dlpack)
+restride_add_interop_tests(eigen Eigen3::Eigen)
+restride_add_interop_tests(mdspan peer::mdspan)
+restride_add_interop_tests(onednn peer::onednn)
+restride_add_interop_tests(opencv peer::opencv)
+
+# The header-only library, with the flags that engines use.
+add_executable(restride-one-file consumer/one_file.cpp)
+target_link_libraries(restride-one-file PRIVATE restride::headers)
+restride_enable_warnings(restride-one-file)
+if(NOT MSVC)
+  target_compile_options(restride-one-file PRIVATE -O2 -fno-exceptions -fno-rtti)
+endif()
+add_test(NAME consumer.one_file COMMAND restride-one-file)
+
+include(readme.cmake)
+
+if(RESTRIDE_BUILD_TOOLS)
+  include(tools.cmake)
+endif()

@@ -1,0 +1,130 @@
+"""Bad input gets a message that names its cause, and nothing is lost."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+
+import numpy as np
+from support import BIN, CommandTest, random_array
+
+CONVERT = ("convert", "in.npy", "out.npy")
+TO_NHWC = ("--from", "NCHW", "--to", "NHWC")
+
+
+def with_header(text):
+    return b"\x93NUMPY\x01\x00" + len(text).to_bytes(2, "little") + text.encode()
+
+
+def with_fields(descr="'<f4'", shape="(1, 1, 1, 1)"):
+    return with_header(f"{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}")
+
+
+class Failures(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.input = self.folder / "in.npy"
+        np.save(self.input, random_array((2, 3, 40, 50), "f4"))
+        (self.folder / "out.npy").write_text("an earlier result")
+
+    def test_bad_files(self):
+        whole = self.input.read_bytes()
+        for content, words in [
+            (b"", "it is empty"),
+            (whole[:4], "truncated within its header"),
+            (whole[:50], "truncated within its header"),
+            (whole[:-1], "needs 48000 bytes of data, and it has 47999"),
+            (b"1,2,3\n4,5,6\n", "not a .npy file"),
+            (b"\x93NUMPY\x04\x00" + whole[8:], "version is 4"),
+            (b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "header claims 4294967295 bytes"),
+            (with_fields(shape="(1, 1000000, 1000000, 1000)"), "truncated"),
+            (with_fields(shape="(1, 1, 4294967296, 4294967296)"), "overflows"),
+            (with_fields(shape="(1, -2)"), "expected an extent"),
+            (with_fields(shape=str((1,) * 13)), "more than 12 axes"),
+            (with_fields(descr="'<q4'"), "dtype '<q4' is not supported"),
+            (with_fields(descr="''"), "dtype '' is not supported"),
+            (with_fields(descr="'\x1b[31m'"), "dtype '?[31m'"),
+            (with_header("{'descr': '<f4'}"), "lacks"),
+            (with_header("{'descr': '<f4"), "expected a string"),
+        ]:
+            with self.subTest(words=words):
+                self.input.write_bytes(content)
+                self.assert_refused(words, *CONVERT, *TO_NHWC)
+
+    def test_arrays_without_a_layout(self):
+        np.save(self.input, np.array([{}, 1], dtype=object))
+        self.assert_refused("Python objects", *CONVERT, *TO_NHWC)
+        np.save(self.input, np.zeros(3, dtype=[("x", "f4"), ("y", "u1")]))
+        self.assert_refused("structured", *CONVERT, *TO_NHWC)
+        np.savez(self.folder / "a.npz", np.zeros(3))
+        self.assert_refused(".npz", "convert", "a.npz", "out.npy", *TO_NHWC)
+
+    def test_bad_paths(self):
+        os.mkfifo(self.folder / "pipe")
+        for source, destination, words in [
+            ("absent.npy", "out.npy", "cannot open absent.npy: No such file"),
+            (".", "out.npy", "not a regular file"),
+            ("pipe", "out.npy", "not a regular file"),
+            ("in.npy", "pipe", "not a regular file"),
+            ("in.npy", "absent/out.npy", "cannot write absent/out.npy: No such file"),
+        ]:
+            self.assert_refused(words, "convert", source, destination, *TO_NHWC)
+
+    def test_requests_that_do_not_fit_the_file(self):
+        for arguments, words in [
+            (("--from", "CHW", "--to", "HWC"), "has 3 dimensions, but the file's shape is (2, 3,"),
+            (("--from", "NCHW", "--to", "NHW"), "axis C has extent 3"),
+            (("--from", "CHW8c", "--to", "HWC"), "but the file's is (2, 3, 40, 50)"),
+            ((*TO_NHWC, "--size", "C=2"), "have shape (2, 2, 40, 50)"),
+            (("--from", "NCHW", "--to", "kDLA_LINEAR"), "leaves gaps"),
+        ]:
+            self.assert_refused(words, *CONVERT, *arguments)
+        self.assert_refused("listed twice", "permute", "in.npy", "out.npy", "--axes", "0,1,1,2")
+
+    def test_bad_usage(self):
+        for arguments, words in [
+            ((*CONVERT, "--from", "NCHW"), "--to is required"),
+            ((*CONVERT, "--from", "NCHW", "--to", "kCHW3"), "did you mean kCHW2"),
+            ((*CONVERT, *TO_NHWC, "--size", "C"), "expected NAME=SIZE"),
+            ((*CONVERT, *TO_NHWC, "--size", "D=1"), "no such axis"),
+            (("permute", "in.npy", "out.npy", "--axes", "0,x"), '"x" is not a 64-bit integer'),
+            (("rearrange", "in.npy", "out.npy", "a (b -> a b"), "column 3"),
+            (("explain", *TO_NHWC, "--shape", "1,1,1,1", "--dtype", "f33"), "unknown dtype"),
+            (("transpose",), "transpose"),
+        ]:
+            self.assert_refused(words, *arguments, status=2)
+
+    def test_no_room_for_the_output(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        self.assert_refused("cannot reserve 48128 bytes", *CONVERT, *TO_NHWC, preexec_fn=limit)
+
+    def test_long_work_shows_progress_and_an_interrupt_leaves_nothing(self):
+        np.lib.format.open_memmap(self.input, "w+", "u1", (1, 3, 16384, 16384))
+        terminal, program_side = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        command = [BIN / "restride", *CONVERT, *TO_NHWC, "--threads", "1"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=program_side) as process:
+            os.close(program_side)
+            while len(os.listdir(self.folder)) == 2 and process.poll() is None:
+                time.sleep(0.001)
+            # Pausing it until the bar appears makes the work long on any machine.
+            os.set_blocking(terminal, False)
+            shown = b""
+            while b"%" not in shown and process.poll() is None:
+                process.send_signal(signal.SIGSTOP)
+                time.sleep(0.15)
+                process.send_signal(signal.SIGCONT)
+                time.sleep(0.005)
+                try:
+                    shown += os.read(terminal, 100)
+                except BlockingIOError:
+                    continue
+            process.send_signal(signal.SIGTERM)
+        self.assertIn(b"converting [", shown)
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["in.npy", "out.npy"])
+        self.assertEqual((self.folder / "out.npy").read_text(), "an earlier result")

@@ -1,0 +1,95 @@
+#include <restride/interop/dlpack.hpp>
+
+#include "support/check.hpp"
+
+namespace restride::test {
+namespace {
+
+class Dlpack : public testing::Test {
+ protected:
+  DLTensor tensor() { return {memory_, {kDLCPU, 0}, 3, {kDLFloat, 32, 1}, shape_, nullptr, 0}; }
+
+  static std::vector<float> in_order(const ConstView& source) {
+    std::vector<float> values(6);
+    EXPECT_TRUE(succeeds(convert(source, view(values.data(), "HW", {2, 3}))));
+    return values;
+  }
+
+ private:
+  float memory_[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+  int64_t shape_[3] = {1, 2, 3};
+};
+
+TEST_F(Dlpack, NullStridesByteOffsetsAndOddStridesOfOne) {
+  DLTensor given = tensor();
+  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{0, 1, 2, 3, 4, 5}));
+  given.byte_offset = 8;
+  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{2, 3, 4, 5, 6, 7}));
+  int64_t strides[] = {INT64_MAX, -1, 2};
+  given.strides = strides;
+  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{2, 4, 6, 1, 3, 5}));
+}
+
+TEST_F(Dlpack, Dtypes) {
+  const auto dtype_for = [&](DLDataType type) {
+    DLTensor given = tensor();
+    given.dtype = type;
+    return view(given, "NHW").layout().dtype();
+  };
+  EXPECT_TRUE(dtype_for({kDLBfloat, 16, 1}) == dtype::bf16);
+  EXPECT_TRUE(dtype_for({kDLUInt, 8, 1}) == dtype::u8);
+  EXPECT_TRUE(dtype_for({kDLComplex, 64, 1}) == dtype::c64);
+  EXPECT_TRUE(dtype_for({kDLFloat, 32, 2}) == dtype::opaque(8));
+}
+
+TEST_F(Dlpack, WhatCannotBeViewedIsNamed) {
+  DLTensor given = tensor();
+  given.device.device_type = kDLCUDA;
+  EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::unsupported, "device type 2"));
+  given = tensor();
+  given.dtype = {kDLInt, 4, 1};
+  EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::unsupported, "4 bits"));
+  given = tensor();
+  given.shape = nullptr;
+  EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::invalid_argument, "no shape"));
+  EXPECT_TRUE(fails_with(view(tensor(), "NCHW").status(), StatusCode::mismatch, "4 axes"));
+}
+
+TEST_F(Dlpack, AnExportSharesMemoryAndReleasesOnce) {
+  int releases = 0;
+  const Release count{[](void* counter) { ++*static_cast<int*>(counter); }, &releases};
+  DLManagedTensor* exported = nullptr;
+  const View blocked = view(tensor().data, dtype::f32, "CW2c", {4, 2});
+  EXPECT_TRUE(fails_with(to_dlpack(blocked, exported, count), StatusCode::unsupported,
+                         "axis C has no single stride"));
+  EXPECT_EQ(exported, nullptr);
+
+  ASSERT_TRUE(succeeds(to_dlpack(view(tensor(), "NHW").flip('W'), exported, count)));
+  EXPECT_EQ(exported->dl_tensor.data, static_cast<float*>(tensor().data) + 2);
+  EXPECT_EQ(exported->dl_tensor.strides[2], -1);
+  EXPECT_EQ(in_order(view(*exported, "NHW")), (std::vector<float>{2, 1, 0, 5, 4, 3}));
+  EXPECT_EQ(releases, 0);
+  exported->deleter(exported);
+  EXPECT_EQ(releases, 1);
+}
+
+TEST_F(Dlpack, VersionedTensorsKeepTheirReadOnlyFlag) {
+#ifdef DLPACK_MAJOR_VERSION
+  DLManagedTensorVersioned* exported = nullptr;
+  ASSERT_TRUE(succeeds(to_dlpack(ConstView(view(tensor(), "NHW")), exported)));
+  EXPECT_EQ(in_order(const_view(*exported, "NHW")), (std::vector<float>{0, 1, 2, 3, 4, 5}));
+  EXPECT_TRUE(
+      fails_with(view(*exported, "NHW").status(), StatusCode::invalid_argument, "read-only"));
+  exported->flags = 0;
+  EXPECT_TRUE(view(*exported, "NHW").ok());
+  exported->version.major = 2;
+  EXPECT_TRUE(
+      fails_with(view(*exported, "NHW").status(), StatusCode::unsupported, "major version 2"));
+  exported->deleter(exported);
+#else
+  GTEST_SKIP() << "this DLPack is older than 1.0";
+#endif
+}
+
+}  // namespace
+}  // namespace restride::test
