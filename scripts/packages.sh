@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# `need NAME...` installs whichever of the things below are missing.
+#
+# A tool is essential. A library is not: CMake fetches it, or leaves out what uses it.
+# The probe is a command, a header, a Python module, or a file that the compiler can find.
+
+packages='
+name         kind    probe                              apt-get                 dnf                    pacman       brew
+compiler     tool    command:c++                        g++                     gcc-c++                gcc          -
+cmake        tool    command:cmake                      cmake                   cmake                  cmake        cmake
+make         tool    command:make                       make                    make                   make         make
+git          tool    command:git                        git                     git                    git          git
+xsimd        library header:xsimd/xsimd.hpp             libxsimd-dev            xsimd-devel            xsimd        xsimd
+cli11        library header:CLI/CLI.hpp                 libcli11-dev            cli11-devel            cli11        cli11
+gtest        library header:gtest/gtest.h               libgtest-dev            gtest-devel            gtest        googletest
+benchmark    library header:benchmark/benchmark.h       libbenchmark-dev        google-benchmark-devel benchmark    google-benchmark
+eigen        library header:eigen3/Eigen/Core           libeigen3-dev           eigen3-devel           eigen        eigen
+opencv       library header:opencv4/opencv2/core.hpp    libopencv-core-dev      opencv-devel           opencv       opencv
+onednn       library header:oneapi/dnnl/dnnl.hpp        libdnnl-dev             onednn-devel           onednn       onednn
+dlpack       library header:dlpack/dlpack.h             libdlpack-dev           -                      -            -
+numpy        library python:numpy                       python3-numpy           python3-numpy          python-numpy numpy
+venv         tool    python:ensurepip                   python3-venv            python3                python       python
+clang        tool    command:clang++                    clang                   clang                  clang        llvm
+clang-format tool    command:clang-format               clang-format            clang-tools-extra      clang        clang-format
+clang-tidy   tool    command:clang-tidy                 clang-tidy              clang-tools-extra      clang        llvm
+shellcheck   tool    command:shellcheck                 shellcheck              ShellCheck             shellcheck   shellcheck
+openmp-clang library clang:include/omp.h                libomp-dev              libomp-devel           openmp       libomp
+sanitizers   tool    clang:include/sanitizer/asan_interface.h libclang-rt-dev   compiler-rt            compiler-rt  llvm
+qemu         tool    command:qemu-aarch64               qemu-user               qemu-user              qemu-user    -
+arm-compiler tool    command:aarch64-linux-gnu-g++      g++-aarch64-linux-gnu   -                      -            -
+gtest-source tool    file:/usr/src/googletest           googletest              -                      -            -
+'
+
+is_present() {
+  local subject=${1#*:}
+  case "$1" in
+    command:*) command -v "$subject" ;;
+    file:*) [[ -e $subject ]] ;;
+    header:*) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$subject" | "${CXX:-c++}" -E -x c++ - ;;
+    python:*) python3 -c "import $subject" || /usr/bin/python3 -c "import $subject" ;;
+    clang:*) [[ -e $(clang++ -print-resource-dir)/$subject ]] ;;
+  esac >/dev/null 2>&1
+}
+
+# install_packages MANAGER PACKAGE...
+install_packages() {
+  local as_root=(env)
+  [[ $EUID == 0 || $1 == brew ]] || as_root=(sudo env)
+  case "$1" in
+    apt-get)
+      "${as_root[@]}" apt-get update -qq &&
+        "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
+      ;;
+    dnf) "${as_root[@]}" dnf install -y "${@:2}" ;;
+    pacman) "${as_root[@]}" pacman -S --needed --noconfirm "${@:2}" ;;
+    brew) brew install "${@:2}" ;;
+  esac
+}
+
+# Prints the rows of the table for the names given that are not present.
+missing_rows() {
+  local row
+  while read -r -a row; do
+    [[ ${#row[@]} != 0 && " $* " == *" ${row[0]} "* ]] || continue
+    is_present "${row[2]}" || echo "${row[*]}"
+  done <<<"$packages"
+}
+
+need() {
+  local missing manager column=4 names
+  missing=$(missing_rows "$@")
+  [[ -n $missing ]] || return 0
+
+  for manager in apt-get dnf pacman brew; do
+    if command -v "$manager" >/dev/null; then
+      read -r -a names <<<"$(awk -v c=$column '$c != "-" { printf "%s ", $c }' <<<"$missing")"
+      [[ ${#names[@]} != 0 ]] || break
+      echo "Installing with $manager: ${names[*]}"
+      install_packages "$manager" "${names[@]}" || echo "That failed." >&2
+      missing=$(missing_rows "$@")
+      break
+    fi
+    column=$((column + 1))
+  done
+  [[ -n $missing ]] || return 0
+
+  echo "These are missing, and could not be installed:" >&2
+  awk '{ printf "  %-13s (on Debian: %s)\n", $1, $4 }' <<<"$missing" >&2
+  if grep -q ' tool ' <<<"$missing"; then
+    echo "Install them, and run this again." >&2
+    exit 1
+  fi
+  echo "Going on: CMake fetches the libraries that it needs, and leaves out the optional ones." >&2
+}
