@@ -10,7 +10,7 @@ add_executable(restride-suite
 target_compile_definitions(restride-suite PRIVATE
   RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
 target_link_libraries(restride-suite PRIVATE
-  restride_cli_support xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
+  restride_cli_support restride_xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
 restride_enable_warnings(restride-suite)
 
 # The copy, the naive loop and Eigen get all that this machine has. restride is the library as shipped.

@@ -2,7 +2,7 @@ add_library(restride_headers INTERFACE)
 add_library(restride::headers ALIAS restride_headers)
 target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(restride_headers INTERFACE cxx_std_17)
-target_link_libraries(restride_headers INTERFACE $<BUILD_INTERFACE:xsimd>)
+target_link_libraries(restride_headers INTERFACE $<BUILD_INTERFACE:restride_xsimd>)
 
 # The settings that the library and its tier objects share.
 function(restride_library_target target)
@@ -26,7 +26,7 @@ function(restride_add_tier tier)
   set(target restride_tier_${tier})
   add_library(${target} OBJECT tier.cpp)
   restride_library_target(${target})
-  target_link_libraries(${target} PRIVATE xsimd)
+  target_link_libraries(${target} PRIVATE restride_xsimd)
   target_compile_definitions(${target} PRIVATE RESTRIDE_TIER=${tier})
   # Optimised in every build type, so that nothing shared is left out of line with this tier's
   # instructions in it; and without LTO, which could move such code into another tier.
