@@ -122,6 +122,8 @@ TEST_F(FormatNames, ThoseThatNeedMoreSaySo) {
 }
 
 TEST_F(FormatNames, AnUnknownOneGetsTheNearest) {
+  EXPECT_STREQ(status_of("HWC").message(),
+               "format \"HWC\" has 3 axes, but (1, 8, 2, 2) has 4 extents");
   EXPECT_TRUE(fails_with(status_of("kCHW23"), StatusCode::invalid_format, "did you mean kCHW2?"));
   EXPECT_TRUE(fails_with(status_of("kCHW8"), StatusCode::invalid_format, "kCHW2 or kCHW4"));
   EXPECT_TRUE(fails_with(status_of("channel_last"), StatusCode::invalid_format,

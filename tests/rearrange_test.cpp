@@ -127,6 +127,8 @@ TEST(Rearrange, MalformedPatternsPointAtThePlace) {
 
 TEST(Rearrange, SizesThatDoNotFitAreNamed) {
   const Layout from(dtype::f32, "HW", {4, 6});
+  EXPECT_TRUE(fails_with(make_plan(from, from.with_strides({6, 0}), "h w -> h w").status(),
+                         StatusCode::overlap, "axis W has"));
   const auto status_of = [&](const char* pattern, const AxisSizes& sizes) {
     return rearranged(from, pattern, sizes).status();
   };

@@ -70,6 +70,14 @@ TEST(Reshape, CropsOfABlockedDestinationConcatenate) {
   EXPECT_EQ(joined, (std::vector{1, 3, 5, 11, 2, 4, 6, 12, 13, 15, 0, 0, 14, 16, 0, 0}));
 }
 
+TEST(Reshape, RenamingASingleChannelKeepsItsPadding) {
+  const std::vector<int> src = counting(2, 1);
+  std::vector<int> dst(8, -1);
+  ASSERT_TRUE(succeeds(
+      convert(view(src.data(), "KW", {1, 2}), view(dst.data(), "CW4c", {1, 2}).merge("C", 'K'))));
+  EXPECT_EQ(dst, (std::vector{1, 0, 0, 0, 2, 0, 0, 0}));
+}
+
 TEST(Reshape, ABroadcastIntoASplitTiles) {
   const std::vector<int> src = counting(3);
   std::vector<int> dst(6);
@@ -97,7 +105,11 @@ TEST(Reshape, ErrorsNameTheStepAndReachTheFinalCall) {
   EXPECT_TRUE(invalid(layout.step('W', 0), "step: 0 is not positive"));
   EXPECT_TRUE(invalid(layout.broadcast('W', 7), "axis W cannot go from extent 5 to 7"));
   EXPECT_TRUE(invalid(layout.split('C', "WK", {3, 8}), "already an axis W"));
-  EXPECT_TRUE(invalid(layout.merge("CC", 'X'), "no axis C"));
+  EXPECT_TRUE(invalid(layout.merge("CC", 'X'), "axis C is listed twice"));
+  EXPECT_TRUE(invalid(layout.merge("ZW", 'X'), "merge: CW has no axis Z"));
+  const Layout vast =
+      Layout(dtype::u8, "A", {0}).split('A', "XYZ", {0, int64_t{1} << 33, int64_t{1} << 31});
+  EXPECT_TRUE(fails_with(vast.merge("YZ", 'P').status(), StatusCode::overflow, "size overflow"));
   EXPECT_TRUE(fails_with(layout.split('C', "GK", {5, -1}).status(), StatusCode::mismatch,
                          "not a product of (5, -1)"));
   EXPECT_TRUE(fails_with(layout.split('C', "GK", {8, 3}).status(), StatusCode::unsupported,

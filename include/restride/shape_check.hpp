@@ -17,12 +17,17 @@ class ShapeCheck {
 
   [[nodiscard]] RESTRIDE_PER_ISA constexpr ShapeCheck extent(char axis, int64_t extent) const {
     ShapeCheck result = *this;
-    if (detail::is_letter(axis) && extent >= 0) {
-      result.wanted_[detail::upper_case(axis) - 'A'] = {true, extent};
-    } else {
+    if (!detail::is_letter(axis) || extent < 0) {
       result.status_ = detail::fail(StatusCode::invalid_argument,
                                     "shape check: axis '{}' cannot have extent {}", {axis, extent});
+      return result;
     }
+    Wanted& entry = result.wanted_[detail::upper_case(axis) - 'A'];
+    if (entry.is_set && entry.extent != extent) {
+      result.status_ = detail::fail(StatusCode::mismatch, "expected axis {} to be both {} and {}",
+                                    {axis, entry.extent, extent});
+    }
+    entry = {true, extent};
     return result;
   }
 

@@ -45,16 +45,17 @@ void handle_signals() {
 // Renaming would replace a link or a device itself, which is never what was meant.
 fs::path resolve_destination(const std::string& path) {
   constexpr int max_links = 40;
-  fs::path destination = path;
   std::error_code error;
+  if (fs::exists(path, error)) {
+    if (!fs::is_regular_file(path, error))
+      throw Failure("cannot write " + path + ": not a regular file");
+    if (access(path.c_str(), W_OK) != 0) throw system_failure("write", path, errno);
+  }
+  fs::path destination = path;
   for (int links = 0; fs::is_symlink(destination, error); ++links) {
     if (links == max_links) throw system_failure("write", path, ELOOP);
     destination = destination.parent_path() / fs::read_symlink(destination);
   }
-  if (!fs::exists(destination, error)) return destination;
-  if (!fs::is_regular_file(destination, error))
-    throw Failure("cannot write " + path + ": not a regular file");
-  if (access(destination.c_str(), W_OK) != 0) throw system_failure("write", path, errno);
   return destination;
 }
 

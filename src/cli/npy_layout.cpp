@@ -60,6 +60,9 @@ Layout layout_of_file(const NpyHeader& header, const Format& format, const Sizes
     if (name.size() != 1 || extent_of.count(detail::upper_case(name[0])) == 0) {
       throw UsageError("--size " + name + ": format \"" + name_of(format) + "\" has no such axis");
     }
+    if (name[0] != detail::upper_case(name[0]) && sizes.count({detail::upper_case(name[0])}) != 0) {
+      throw UsageError("--size " + name + ": that axis already has a size");
+    }
     extent_of[detail::upper_case(name[0])] = size;
   }
   IntList extents;

@@ -79,7 +79,10 @@ constexpr Status resolve_name(const FormatName& known, int64_t block, DType dtyp
 
 // A mistyped name often fails as grammar, with a message that would not help by itself.
 RESTRIDE_COLD constexpr Status with_suggestions(const Status& failure, std::string_view text) {
-  const Text nearest = nearest_format_names(text);
+  // A few plain letters are a format in their own right, however close kHWC is to NHWC.
+  bool plain = text.size() <= 5;
+  for (const char c : text) plain = plain && is_letter(c);
+  const Text nearest = plain ? Text{} : nearest_format_names(text);
   if (nearest.length == 0) return failure;
   return fail(failure.code(), "{}; did you mean {}?", {failure.message(), nearest});
 }

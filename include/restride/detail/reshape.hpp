@@ -215,11 +215,15 @@ constexpr Status merge_outer(Axis& inner, Axis outer, int64_t& offset_bytes) {
     inner = plain_axis(inner.name, 0, 0);
     return {};
   }
-  if (outer.extent == 1) {
+  if (padded_extent(outer) == 1) {
     offset_bytes += slot_offset_bytes(outer, outer.first);
     return {};
   }
-  inner.pad_before = inner.pad_after = 0;
+  // Only the axes of an empty tensor can be this long.
+  if (saturating_product(inner.extent, padded_extent(outer)) > max_bytes) {
+    return fail(StatusCode::overflow, "size overflow: merging extents {} and {}",
+                {outer.extent, inner.extent});
+  }
   trim(inner, offset_bytes);
   if (place_of(inner, inner.digits.size()) != inner.extent) {
     return fail(StatusCode::unsupported,
@@ -246,12 +250,20 @@ constexpr Status merge_outer(Axis& inner, Axis outer, int64_t& offset_bytes) {
 
 // The new axis stands where the first of `names` did.
 constexpr Status merge(Geometry& geometry, std::string_view names, char name) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (find_axis(geometry, names[i]) < 0) return no_such_axis("merge", geometry, names[i]);
+    for (const char earlier : names.substr(0, i)) {
+      if (upper_case(earlier) != upper_case(names[i])) continue;
+      return fail(StatusCode::invalid_argument, "merge: axis {} is listed twice", {earlier});
+    }
+  }
   Axis merged = plain_axis(name, 1, 0);
   int index = 0;
   for (std::size_t i = names.size(); i-- > 0;) {
     index = find_axis(geometry, names[i]);
-    if (index < 0) return no_such_axis("merge", geometry, names[i]);
-    RESTRIDE_TRY(merge_outer(merged, geometry.axes.remove(index), geometry.offset_bytes));
+    Axis part = geometry.axes.remove(index);
+    if (i > 0) part.pad_before = part.pad_after = 0;
+    RESTRIDE_TRY(merge_outer(merged, part, geometry.offset_bytes));
   }
   RESTRIDE_TRY(check_new_axis("merge", geometry, name));
   merged.name = upper_case(name);

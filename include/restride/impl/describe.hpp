@@ -53,12 +53,15 @@ inline void describe_step(std::string& out, int64_t number, const Box& box, cons
 RESTRIDE_API const char* Plan::strategy() const {
   const char* name = "none";
   int64_t most_bytes = 0;
+  int boxes = 0;
   if (!ok()) return name;
   detail::for_each_fresh_step(state_, [&](const detail::Box& box, const detail::Step& step) {
     const int64_t bytes = box.unit_bytes * detail::iteration_count(box.loops);
-    if (box.fills || bytes <= most_bytes) return;
-    most_bytes = bytes;
-    name = step.strategy;
+    if (!box.fills && bytes > most_bytes) {
+      most_bytes = bytes;
+      name = step.strategy;
+    }
+    return ++boxes < detail::max_described_boxes;
   });
   return name;
 }
@@ -76,11 +79,10 @@ RESTRIDE_API std::string Plan::describe() const {
   int64_t boxes = 0;
   detail::for_each_fresh_step(state_, [&](const detail::Box& box, const detail::Step& step) {
     if (++boxes <= detail::max_described_boxes) detail::describe_step(out, boxes, box, step);
+    return boxes <= detail::max_described_boxes;
   });
   if (boxes == 0) detail::add_line(out, "no elements, so nothing to do");
-  if (boxes > detail::max_described_boxes) {
-    detail::add_line(out, "and {} more boxes", {boxes - detail::max_described_boxes});
-  }
+  if (boxes > detail::max_described_boxes) detail::add_line(out, "and more boxes");
   return out;
 }
 

@@ -117,6 +117,7 @@ struct Share {
     for_each_fresh_step(plan, [&](const Box& /*box*/, const Step& step) {
       run_step(step, part);
       part = part + 1 == parts ? 0 : part + 1;
+      return true;
     });
   }
 };

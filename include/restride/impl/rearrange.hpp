@@ -42,28 +42,29 @@ class Rearrangement {
     return extents;
   }
 
-  // Blocks can forbid a split, and a merge can need too many strides, so there are three ways.
-  Plan plan(const Layout& from, const Layout& to, const Options& options) const {
+  // Gives both layouts the same axes. Blocks can forbid a split, and a merge can need too many
+  // strides, so there are three ways to try.
+  Status align(Layout& from, Layout& to, const Options& options) const {
+    RESTRIDE_TRY(check_distinct(geometry_of(to)));  // While its axes have the user's names.
+    const int64_t dst_bytes = payload_bytes(geometry_of(to));
+    const auto accept = [&](const Layout& source, const Layout& destination) {
+      if (!source.ok() || !destination.ok()) return false;
+      const bool loses_padding = payload_bytes(geometry_of(destination)) != dst_bytes;
+      if (loses_padding && Access::state(options.padding).is_written) return false;
+      from = source;
+      to = destination;
+      return true;
+    };
     const Layout from_groups = by_group(from, pattern_.left);
     const Layout to_groups = by_group(to, pattern_.right);
     const Layout from_axes = split(from_groups, pattern_.left);
-    if (const Layout merged = merge(from_axes, pattern_.right); merged.ok()) {
-      return {merged, to_groups, options};
-    }
+    if (accept(merge(from_axes, pattern_.right), to_groups)) return {};
     const Layout to_axes = split(to_groups, pattern_.right);
-    const auto can_write = [&](const Layout& reshaped) {
-      return reshaped.ok() &&
-             (!Access::state(options.padding).is_written ||
-              payload_bytes(geometry_of(reshaped)) == payload_bytes(geometry_of(to)));
-    };
-    if (from_axes.ok() && can_write(to_axes)) return {from_axes, to_axes, options};
-    if (const Layout merged = merge(to_axes, pattern_.left); can_write(merged)) {
-      return {from_groups, merged, options};
-    }
-    return failed_plan(
-        fail(StatusCode::unsupported,
-             "this pattern cannot be done in one pass: its groups straddle the blocks or "
-             "padding of both layouts; convert one side to a plain format first"));
+    if (accept(from_axes, to_axes) || accept(from_groups, merge(to_axes, pattern_.left))) return {};
+    return fail(StatusCode::unsupported,
+                "this pattern cannot be done in one pass: its groups straddle the {}; go through a "
+                "plain layout",
+                {from_axes.ok() ? "destination's blocks or padding" : "source's blocks"});
   }
 
  private:
@@ -164,6 +165,14 @@ class Rearrangement {
   int64_t sizes_[max_rank];
 };
 
+// Afterwards a plain conversion between the two does what the pattern says.
+inline Status align_by_pattern(Layout& from, Layout& to, std::string_view pattern,
+                               const AxisSizes& sizes, const Options& options) {
+  Rearrangement rearrangement;
+  RESTRIDE_TRY(rearrangement.solve(pattern, sizes, from, &to));
+  return rearrangement.align(from, to, options);
+}
+
 }  // namespace RESTRIDE_ISA
 }  // namespace detail
 
@@ -178,9 +187,10 @@ RESTRIDE_API Layout rearranged(const Layout& from, std::string_view pattern,
 
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
                             const AxisSizes& sizes, const Options& options) {
-  detail::Rearrangement rearrangement;
-  const Status solved = rearrangement.solve(pattern, sizes, from, &to);
-  return solved.ok() ? rearrangement.plan(from, to, options) : detail::failed_plan(solved);
+  Layout source = from;
+  Layout destination = to;
+  const Status aligned = detail::align_by_pattern(source, destination, pattern, sizes, options);
+  return aligned.ok() ? make_plan(source, destination, options) : detail::failed_plan(aligned);
 }
 
 }  // namespace restride

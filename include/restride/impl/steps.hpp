@@ -43,13 +43,14 @@ inline void store_steps(PlanState& plan) {
   });
 }
 
-// Calls `visit(box, step)` for each step, lowering afresh.
+// Calls `visit(box, step)` for each step, lowering afresh, until it returns false.
 template <class Visit>
 void for_each_fresh_step(const PlanState& plan, Visit visit) {
-  for_each_box(plan, true, [&](const Box& box) {
+  bool go_on = true;
+  for_each_box(plan, go_on, [&](const Box& box) {
     Step step;
     const bool prepared = plan.kernels->prepare(box, plan.conditions, step);
-    if (prepared) visit(box, step);
+    if (prepared && go_on) go_on = visit(box, step);
     return prepared;
   });
 }
