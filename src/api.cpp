@@ -1,5 +1,7 @@
 // The entry points of the compiled library: the same definitions that are inline without it.
 #include "restride/impl/cpu.hpp"
 #include "restride/impl/describe.hpp"
+#include "restride/impl/image.hpp"
 #include "restride/impl/plan.hpp"
 #include "restride/impl/rearrange.hpp"
+#include "restride/impl/transformed.hpp"

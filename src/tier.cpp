@@ -1,10 +1,11 @@
 // Compiled once for each tier. It has one symbol that others use, and no code that runs at
 // start-up.
+#include "built_tier.hpp"
+#include "restride/cpu/casts.hpp"
 #include "restride/cpu/strategies.hpp"
 
 namespace restride::detail {
 
-extern const TierTable RESTRIDE_JOIN(RESTRIDE_TIER, table);
-const TierTable RESTRIDE_JOIN(RESTRIDE_TIER, table) = tier_table;
+const BuiltTier RESTRIDE_JOIN(RESTRIDE_TIER, tier){tier_table, casts::find};
 
 }  // namespace restride::detail

@@ -4,25 +4,39 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "built_tier.hpp"
+#include "restride/impl/cast_tiers.hpp"
+
+#ifdef RESTRIDE_HAS_AVX2
+#include <cpuid.h>
+#endif
+
 namespace restride::detail {
+namespace {
 
-extern const TierTable portable_table, sse2_table, sse4_table, avx2_table, neon_table;
+#ifdef RESTRIDE_HAS_AVX2
+// Every CPU with AVX2 has it, but a virtual machine may hide it.
+bool has_f16c() {
+  unsigned registers[4] = {};
+  __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]);
+  return (registers[2] & bit_F16C) != 0;
+}
+#endif
 
-const TierTable* find_tier(Tier tier) {
-  if (tier == Tier::portable) return &portable_table;
-#ifdef RESTRIDE_HAS_SSE2
+const BuiltTier* find_built_tier(Tier tier) {
+  if (tier == Tier::portable) return &portable_tier;
+#ifdef RESTRIDE_HAS_AVX2
   __builtin_cpu_init();  // A plan may be made from another file's static initialiser.
-  if (tier == Tier::sse2) return &sse2_table;
-  if (tier == Tier::sse4 && __builtin_cpu_supports("sse4.1")) return &sse4_table;
-  if (tier == Tier::avx2 && __builtin_cpu_supports("avx2")) return &avx2_table;
+  static const bool runs_avx2 = __builtin_cpu_supports("avx2") && has_f16c();
+  if (tier == Tier::sse2) return &sse2_tier;
+  if (tier == Tier::sse4 && __builtin_cpu_supports("sse4.1")) return &sse4_tier;
+  if (tier == Tier::avx2 && runs_avx2) return &avx2_tier;
 #endif
 #ifdef RESTRIDE_HAS_NEON
-  if (tier == Tier::neon) return &neon_table;
+  if (tier == Tier::neon) return &neon_tier;
 #endif
   return nullptr;
 }
-
-namespace {
 
 struct Cap {
   Tier tier;
@@ -44,6 +58,16 @@ Cap read_environment_cap() {
 }
 
 }  // namespace
+
+const TierTable* find_tier(Tier tier) {
+  const BuiltTier* built = find_built_tier(tier);
+  return built != nullptr ? &built->kernels : nullptr;
+}
+
+CastFinder find_casts(Tier tier) {
+  const BuiltTier* built = find_built_tier(tier);
+  return (built != nullptr ? built : &portable_tier)->casts;
+}
 
 Status choose_tier(Tier max_tier, Tier& tier) {
   static const Cap environment = read_environment_cap();

@@ -18,6 +18,18 @@ inline Status convert(const ConstView& src, const View& dst, const Executor& exe
   return make_plan(src.layout(), dst.layout(), options).run(src.data(), dst.data(), executor);
 }
 
+/// The same, with each element transformed on its way. The dtypes may then differ.
+inline Status convert(const ConstView& src, const View& dst, const Transform& transform,
+                      const Options& options = {}) {
+  return make_plan(src.layout(), dst.layout(), transform, options).run(src.data(), dst.data());
+}
+
+inline Status convert(const ConstView& src, const View& dst, const Transform& transform,
+                      const Executor& executor, const Options& options = {}) {
+  return make_plan(src.layout(), dst.layout(), transform, options)
+      .run(src.data(), dst.data(), executor);
+}
+
 /// numpy.transpose between dense row-major buffers: axis i of `dst` is axis axes[i] of `src`, whose
 /// extents are `shape`. A negative axis counts from the last.
 inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,

@@ -14,6 +14,14 @@ namespace restride {
 /// A Layout that could not be made holds the error instead, and passes it on to every layout, plan
 /// and conversion that comes from it. So a chain of calls needs one check, at its end.
 class Layout {
+  // First, since clang cannot evaluate a member template that is defined after its use.
+  template <class Edit, class... Arguments>
+  RESTRIDE_PER_ISA constexpr Layout edited(Edit edit, const Arguments&... arguments) const {
+    Layout result = *this;
+    if (ok()) result.keep(edit(result.state_.geometry, arguments...));
+    return result;
+  }
+
  public:
   /// A single byte, with no axes.
   RESTRIDE_PER_ISA constexpr Layout() : state_{{}, {dtype::u8, 0, 1, {}}} {}
@@ -68,10 +76,15 @@ class Layout {
 
   /// A fresh layout with the same dtype and extents in another format.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout as(const Format& format) const {
+    return as(format, dtype());
+  }
+
+  /// The same, with another dtype.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout as(const Format& format, DType dtype) const {
     if (!ok()) return *this;
     Layout result;
-    result.keep(
-        detail::arrange_like(geometry(), detail::Access::spec(format), result.state_.geometry));
+    result.keep(detail::arrange_like(geometry(), dtype, detail::Access::spec(format),
+                                     result.state_.geometry));
     return result;
   }
 
@@ -143,13 +156,6 @@ class Layout {
 
   RESTRIDE_PER_ISA constexpr void keep(const Status& status) {
     if (!status.ok()) state_.status = status;
-  }
-
-  template <class Edit, class... Arguments>
-  RESTRIDE_PER_ISA constexpr Layout edited(Edit edit, const Arguments&... arguments) const {
-    Layout result = *this;
-    if (ok()) result.keep(edit(result.state_.geometry, arguments...));
-    return result;
   }
 
   struct State {

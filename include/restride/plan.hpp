@@ -6,6 +6,7 @@
 #include "restride/executor.hpp"
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
+#include "restride/transform.hpp"
 
 namespace restride {
 namespace detail {
@@ -13,6 +14,14 @@ namespace detail {
 // Few conversions have more boxes than this. Those that do are lowered again on each run, which
 // costs little beside their data and keeps a plan off the heap.
 inline constexpr int max_stored_steps = 6;
+
+// A union, so that a plan without a transform does not pay for initialising one.
+union PlannedTransform {
+  PlannedTransform() : none() {}
+  RESTRIDE_PER_ISA explicit PlannedTransform(const TransformSpec& given) : spec(given) {}
+  char none;
+  TransformSpec spec;
+};
 
 struct PlanState {
   Status status;
@@ -23,12 +32,17 @@ struct PlanState {
   Tier tier;
   const TierTable* kernels;
   Conditions conditions;
+  bool is_empty;
   bool fills_padding;
   Byte fill[max_tail_bytes];  // The padding value, repeated.
   int64_t fill_unit_bytes;    // The length of one repeat.
   int max_parts;
   bool stores_all_steps;
   FixedVector<Step, max_stored_steps> steps;
+  // Null without a transform. Being pointers, they keep its code out of programs that use none.
+  void (*run_transformed)(const PlanState&, const void* src, void* dst, int part, int parts);
+  const char* (*describe_transformed)(const PlanState&, std::string* out);
+  PlannedTransform transform;
 };
 
 }  // namespace detail
@@ -45,6 +59,9 @@ class Plan {
 
   /// Axes are matched by name. make_plan() is the usual way to spell this.
   RESTRIDE_API Plan(const Layout& from, const Layout& to, const Options& options = {});
+
+  RESTRIDE_API Plan(const Layout& from, const Layout& to, const Transform& transform,
+                    const Options& options = {});
 
   bool ok() const { return state_.status.ok(); }
   const Status& status() const { return state_.status; }
@@ -78,6 +95,10 @@ class Plan {
 /// Plans the conversion between two layouts with the same dtype and extents.
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options& options = {});
 
+/// Plans a conversion that also changes the dtype, the values or the channels.
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Transform& transform,
+                            const Options& options = {});
+
 /// Plans what permute() does.
 RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
                             const Options& options = {});
@@ -87,4 +108,5 @@ RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const I
 #ifndef RESTRIDE_COMPILED
 #include "restride/impl/describe.hpp"
 #include "restride/impl/plan.hpp"
+#include "restride/impl/transformed.hpp"
 #endif

@@ -46,6 +46,11 @@ RESTRIDE_API Layout rearranged(const Layout& from, std::string_view pattern,
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
                             const AxisSizes& sizes = {}, const Options& options = {});
 
+/// The same, with a transform that treats all channels alike.
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
+                            const AxisSizes& sizes, const Transform& transform,
+                            const Options& options = {});
+
 inline namespace RESTRIDE_ISA {
 
 /// Sizes that follow from either side's extents may be left out. On failure nothing has been

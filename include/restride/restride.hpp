@@ -2,6 +2,7 @@
 #pragma once
 
 #include "restride/convert.hpp"
+#include "restride/image.hpp"
 #include "restride/rearrange.hpp"
 #include "restride/shape_check.hpp"
 #include "restride/version.hpp"

@@ -10,11 +10,6 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-struct Interval {
-  int64_t begin;
-  int64_t count;
-};
-
 // `skew` moves every boundary between blocks back.
 RESTRIDE_INLINE Interval block_of(const Side& side, int64_t index, int64_t skew) {
   const int64_t begin = index == 0 ? 0 : index * side.block - skew;

@@ -9,6 +9,11 @@ namespace restride::detail {
 inline constexpr int64_t line_bytes = 64;
 inline constexpr int max_side_loops = 4;
 
+struct Interval {
+  int64_t begin;
+  int64_t count;
+};
+
 // One side of a plane. Several loops make a long side out of short axes, such as I x 3 x 3.
 struct Side {
   FixedVector<Loop, max_side_loops> loops;  // Innermost first.

@@ -83,9 +83,11 @@ constexpr Status arrange(DType dtype, const FormatSpec& spec, const IntList& ext
 }
 
 // The same axes and extents, laid out afresh. Axes that only one side has must have extent 1.
-constexpr Status arrange_like(const Geometry& old, const FormatSpec& spec, Geometry& geometry) {
+constexpr Status arrange_like(const Geometry& old, DType dtype, const FormatSpec& spec,
+                              Geometry& geometry) {
+  RESTRIDE_TRY(check_element_size(dtype));
   ResolvedFormat format{};
-  RESTRIDE_TRY(resolve_format(spec, old.dtype, old.axes.size(), format));
+  RESTRIDE_TRY(resolve_format(spec, dtype, old.axes.size(), format));
   for (const Axis& axis : old.axes) {
     if (axis.extent != 1 && find_term(format.terms, axis.name) < 0) {
       return with_suggestions(
@@ -99,7 +101,7 @@ constexpr Status arrange_like(const Geometry& old, const FormatSpec& spec, Geome
     const int index = find_axis(old, name);
     extents.push_back(index < 0 ? 1 : old.axes[index].extent);
   }
-  return arrange(old.dtype, spec, extents, geometry);
+  return arrange(dtype, spec, extents, geometry);
 }
 
 // The format that numpy.transpose's `axes` make of A, B, C and so on.

@@ -32,3 +32,12 @@
 #else
 #define RESTRIDE_CPU_IS_AMD() false
 #endif
+
+// Hides a variable's value from the optimiser, so that not even -ffast-math can merge the operation
+// that made it with the next. `where` is an asm constraint: "+m" for memory, "+x" or "+w" for a
+// vector.
+#if defined(__GNUC__) || defined(__clang__)
+#define RESTRIDE_HIDE(where, variable) __asm__ volatile("" : where(variable))
+#else
+#define RESTRIDE_HIDE(where, variable) static_cast<void>(variable)
+#endif

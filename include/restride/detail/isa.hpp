@@ -14,6 +14,8 @@
 #define RESTRIDE_ISA_LEVEL avx512bw
 #elif defined(__AVX512F__)
 #define RESTRIDE_ISA_LEVEL avx512f
+#elif defined(__AVX2__) && defined(__F16C__)
+#define RESTRIDE_ISA_LEVEL avx2f16c
 #elif defined(__AVX2__)
 #define RESTRIDE_ISA_LEVEL avx2
 #elif defined(__AVX__)

@@ -55,6 +55,7 @@ RESTRIDE_API const char* Plan::strategy() const {
   int64_t most_bytes = 0;
   int boxes = 0;
   if (!ok()) return name;
+  if (state_.describe_transformed != nullptr) return state_.describe_transformed(state_, nullptr);
   detail::for_each_fresh_step(state_, [&](const detail::Box& box, const detail::Step& step) {
     const int64_t bytes = box.unit_bytes * detail::iteration_count(box.loops);
     if (!box.fills && bytes > most_bytes) {
@@ -76,6 +77,10 @@ RESTRIDE_API std::string Plan::describe() const {
   detail::describe_layout(out, "to  ", state_.to);
   detail::add_line(out, "tier {}, worth up to {} thread{}",
                    {tier_name(tier()), max_parts(), max_parts() == 1 ? "" : "s"});
+  if (state_.describe_transformed != nullptr) {
+    state_.describe_transformed(state_, &out);
+    return out;
+  }
   int64_t boxes = 0;
   detail::for_each_fresh_step(state_, [&](const detail::Box& box, const detail::Step& step) {
     if (++boxes <= detail::max_described_boxes) detail::describe_step(out, boxes, box, step);

@@ -18,6 +18,8 @@ inline void start_plan(PlanState& plan) {
   plan.tier = Tier::portable;
   plan.max_parts = 1;
   plan.stores_all_steps = true;
+  plan.run_transformed = nullptr;
+  plan.describe_transformed = nullptr;
 }
 
 inline Status check_side(const Layout& layout, const char* side) {
@@ -47,80 +49,108 @@ inline Conditions conditions_for(int64_t dst_bytes, Stores stores) {
   return {caches.l1_bytes, dst_bytes > caches.l2_bytes, stream};
 }
 
-inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
-                         const Options& options) {
+inline int parts_worth(int64_t bytes) {
+  return static_cast<int>(clamp(bytes / min_part_bytes, 1, INT32_MAX));
+}
+
+inline Status take_layouts(PlanState& plan, const Layout& from, const Layout& to) {
   RESTRIDE_TRY(check_side(from, "source"));
   RESTRIDE_TRY(check_side(to, "destination"));
   plan.from = geometry_of(from);
   plan.to = geometry_of(to);
-  RESTRIDE_TRY(check_match(plan.from, plan.to));
+  return {};
+}
+
+// What plans with and without a transform have in common, once their layouts are known to match.
+inline Status apply_options(PlanState& plan, const Options& options) {
   RESTRIDE_TRY(check_distinct(plan.to));
   RESTRIDE_TRY(set_padding(plan, options.padding));
   RESTRIDE_TRY(choose_tier(options.max_tier, plan.tier));
-
   const int64_t dst_bytes = payload_bytes(plan.to);
+  plan.is_empty = dst_bytes == 0;
   plan.src_span = span_of(plan.from);
   plan.dst_span = span_of(plan.to);
   plan.kernels = find_tier(plan.tier);
   plan.conditions = conditions_for(dst_bytes, options.stores);
-  plan.max_parts = static_cast<int>(clamp(dst_bytes / min_part_bytes, 1, INT32_MAX));
+  plan.max_parts = parts_worth(dst_bytes);
+  return {};
+}
+
+inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
+                         const Options& options) {
+  RESTRIDE_TRY(take_layouts(plan, from, to));
+  RESTRIDE_TRY(check_match(plan.from, plan.to));
+  RESTRIDE_TRY(apply_options(plan, options));
   store_steps(plan);
   return {};
 }
 
 inline Status check_pointers(const PlanState& plan, const void* src, const void* dst) {
   if (!plan.status.ok()) return plan.status;
-  if (plan.steps.empty()) return {};
+  if (plan.is_empty) return {};
   if (src == nullptr || dst == nullptr) {
     return fail(StatusCode::invalid_argument, "the {} pointer is null",
                 {src == nullptr ? "source" : "destination"});
   }
-  const auto distance = static_cast<int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(dst)} -
-                                             std::uint64_t{reinterpret_cast<std::uintptr_t>(src)});
-  if (distance >= plan.src_span.end - plan.dst_span.begin ||
-      distance <= plan.src_span.begin - plan.dst_span.end) {
-    return {};
-  }
-  return check_disjoint(plan.from, plan.to, plan.fills_padding, distance);
+  return check_buffers(plan.from, plan.src_span, src, plan.to, plan.dst_span, dst,
+                       plan.fills_padding);
 }
 
-// One share of a run whose pointers have been checked.
+// A run in `parts` parts, whose pointers have been checked.
 struct Share {
   const PlanState& plan;
   const void* src;
   void* dst;
   int parts;
 
-  // items * part / parts, without the overflow.
-  int64_t boundary(int64_t items, int64_t part) const {
-    return parts == 1 ? items * part : items / parts * part + items % parts * part / parts;
+  Interval items_of(int64_t items, int part) const {
+    if (parts == 1) return {0, items};
+    // items * index / parts, without the overflow.
+    const auto boundary = [&](int64_t index) {
+      return items / parts * index + items % parts * index / parts;
+    };
+    return {boundary(part), boundary(int64_t{part} + 1) - boundary(part)};
   }
 
+  // Steps of one item would all fall to one part, so over many steps the parts take turns.
+  int take_turn(int& part) const { return part = part + 1 == parts ? 0 : part + 1; }
+
   void run_step(const Step& step, int part) const {
-    const int64_t first = boundary(step.work_items, part);
-    const int64_t last = boundary(step.work_items, int64_t{part} + 1);
-    if (first == last) return;
+    const Interval items = items_of(step.work_items, part);
+    if (items.count == 0) return;
     plan.kernels->run(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), plan.fill,
-                      first, last);
+                      items.begin, items.begin + items.count);
   }
 
   void run(int part) const {
-    if (plan.stores_all_steps) {
+    if (plan.run_transformed != nullptr) {
+      plan.run_transformed(plan, src, dst, part, parts);
+    } else if (plan.stores_all_steps) {
       for (const Step& step : plan.steps) run_step(step, part);
     } else {
       run_lowering_afresh(part);
     }
   }
 
-  // Steps of one item would all fall to one part, so the parts take turns at being that one.
   RESTRIDE_NOINLINE void run_lowering_afresh(int part) const {
     for_each_fresh_step(plan, [&](const Box& /*box*/, const Step& step) {
-      run_step(step, part);
-      part = part + 1 == parts ? 0 : part + 1;
+      run_step(step, take_turn(part));
       return true;
     });
   }
 };
+
+// Calls `run(part, parts)` on as many threads as are there and worth it.
+template <class Run>
+void run_parts(const Executor& executor, int max_parts, Run run) {
+  const auto parts = static_cast<int>(lesser(executor.threads(), max_parts));
+  if (parts <= 1) return run(0, 1);
+  const auto run_one = [&](int part) { run(part, parts); };
+  const auto call = [](const void* context, int part) {
+    (*static_cast<decltype(&run_one)>(context))(part);
+  };
+  executor.parallel_for(parts, Task(call, &run_one));
+}
 
 inline Plan failed_plan(const Status& failure) {
   Plan plan;
@@ -146,14 +176,10 @@ RESTRIDE_API Plan::Plan(const Layout& from, const Layout& to, const Options& opt
 RESTRIDE_API Status Plan::run(const void* src, void* dst) const { return run_part(src, dst, 0, 1); }
 
 RESTRIDE_API Status Plan::run(const void* src, void* dst, const Executor& executor) const {
-  const auto parts = static_cast<int>(detail::lesser(executor.threads(), max_parts()));
-  if (parts <= 1) return run(src, dst);
   RESTRIDE_TRY(detail::check_pointers(state_, src, dst));
-  const detail::Share share{state_, src, dst, parts};
-  const auto run_share = [](const void* context, int part) {
-    static_cast<const detail::Share*>(context)->run(part);
-  };
-  executor.parallel_for(parts, Task(run_share, &share));
+  detail::run_parts(executor, max_parts(), [&](int part, int parts) {
+    detail::Share{state_, src, dst, parts}.run(part);
+  });
   return {};
 }
 

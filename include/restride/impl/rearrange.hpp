@@ -6,6 +6,7 @@
 
 #include "restride/detail/pattern_parser.hpp"
 #include "restride/impl/plan.hpp"
+#include "restride/lower/arithmetic.hpp"
 #include "restride/rearrange.hpp"
 
 namespace restride {
@@ -191,6 +192,22 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_vi
   Layout destination = to;
   const Status aligned = detail::align_by_pattern(source, destination, pattern, sizes, options);
   return aligned.ok() ? make_plan(source, destination, options) : detail::failed_plan(aligned);
+}
+
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
+                            const AxisSizes& sizes, const Transform& transform,
+                            const Options& options) {
+  const detail::TransformSpec& spec = detail::Access::state(transform);
+  if (detail::is_per_channel(spec) || spec.map.is_set) {
+    return detail::failed_plan(detail::fail(
+        StatusCode::unsupported,
+        "a pattern has no channel axis for a transform; split the layouts and convert instead"));
+  }
+  Layout source = from;
+  Layout destination = to;
+  const Status aligned = detail::align_by_pattern(source, destination, pattern, sizes, options);
+  return aligned.ok() ? make_plan(source, destination, transform, options)
+                      : detail::failed_plan(aligned);
 }
 
 }  // namespace restride

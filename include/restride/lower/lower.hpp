@@ -19,12 +19,12 @@ inline int64_t tail_slots(const Axis& axis, int64_t element_bytes) {
   return slots * element_bytes <= max_tail_bytes ? slots : 0;
 }
 
-inline bool lower_elements(const Geometry& from, const Geometry& to, bool with_tails,
-                           BoxSink sink) {
+inline bool lower_elements(const Geometry& from, const Geometry& to, int64_t unit_bytes,
+                           bool with_tails, BoxSink sink) {
   Box seed;
   seed.src_offset_bytes = from.offset_bytes;
   seed.dst_offset_bytes = to.offset_bytes;
-  seed.unit_bytes = to.dtype.bytes;
+  seed.unit_bytes = unit_bytes;
   for (const Axis& axis : from.axes) {
     if (find_axis(to, axis.name) < 0) seed.src_offset_bytes += slot_offset_bytes(axis, axis.first);
   }
@@ -62,26 +62,34 @@ inline bool lower_slab(const Geometry& to, int padded, int64_t first, int64_t co
   return Cutter(ranges, seed, sink).run();
 }
 
+// A tail is filled beside elements only, so it suits a layout with one padded axis.
+inline bool takes_tails(const Geometry& to, bool fill_padding) {
+  int padded_axes = 0;
+  for (const Axis& axis : to.axes) padded_axes += padded_extent(axis) != axis.extent ? 1 : 0;
+  return fill_padding && padded_axes == 1;
+}
+
+inline bool lower_padding(const Geometry& to, bool without_tails, BoxSink sink) {
+  bool go_on = true;
+  for (int i = 0; go_on && i < to.axes.size() && element_count(to) != 0; ++i) {
+    const Axis& axis = to.axes[i];
+    const int64_t tail = without_tails ? tail_slots(axis, to.dtype.bytes) : 0;
+    const int64_t before = axis.first - axis.pad_before;
+    const int64_t after = axis.first + axis.extent + tail;
+    if (axis.pad_before > 0) go_on = lower_slab(to, i, before, axis.pad_before, sink);
+    if (go_on && axis.pad_after > tail)
+      go_on = lower_slab(to, i, after, axis.pad_after - tail, sink);
+  }
+  return go_on;
+}
+
 // Hands `sink` boxes that write each element of `to` once, and each slot of its padding if asked.
 // The pair has passed check_match(). Returns false if the sink asked to stop.
 inline bool lower(const Geometry& from, const Geometry& to, bool fill_padding, BoxSink sink) {
   if (element_count(to) == 0) return true;
-  // A tail is filled beside elements only, so it suits a layout with one padded axis.
-  int padded_axes = 0;
-  for (const Axis& axis : to.axes) padded_axes += padded_extent(axis) != axis.extent ? 1 : 0;
-  const bool with_tails = fill_padding && padded_axes == 1;
-  if (!lower_elements(from, to, with_tails, sink)) return false;
-
-  for (int i = 0; fill_padding && i < to.axes.size(); ++i) {
-    const Axis& axis = to.axes[i];
-    const int64_t tail = with_tails ? tail_slots(axis, to.dtype.bytes) : 0;
-    const int64_t before = axis.first - axis.pad_before;
-    const int64_t after = axis.first + axis.extent + tail;
-    if (axis.pad_before > 0 && !lower_slab(to, i, before, axis.pad_before, sink)) return false;
-    if (axis.pad_after > tail && !lower_slab(to, i, after, axis.pad_after - tail, sink))
-      return false;
-  }
-  return true;
+  const bool with_tails = takes_tails(to, fill_padding);
+  return lower_elements(from, to, to.dtype.bytes, with_tails, sink) &&
+         (!fill_padding || lower_padding(to, with_tails, sink));
 }
 
 }  // namespace RESTRIDE_ISA

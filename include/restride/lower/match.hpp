@@ -18,12 +18,7 @@ inline Status check_unmatched(const Geometry& side, const char* side_name, const
   return {};
 }
 
-// Once this passes, the pair can be lowered.
-inline Status check_match(const Geometry& from, const Geometry& to) {
-  if (from.dtype != to.dtype) {
-    return fail(StatusCode::mismatch, "dtype: source is {}, destination is {}",
-                {text_of(from.dtype), text_of(to.dtype)});
-  }
+inline Status check_axes(const Geometry& from, const Geometry& to) {
   RESTRIDE_TRY(check_unmatched(from, "source", to, "destination"));
   RESTRIDE_TRY(check_unmatched(to, "destination", from, "source"));
   int loops = 0;
@@ -40,6 +35,14 @@ inline Status check_match(const Geometry& from, const Geometry& to) {
                 {loops, max_loops - 1});
   }
   return {};
+}
+
+// Once this passes, the pair can be lowered.
+inline Status check_match(const Geometry& from, const Geometry& to) {
+  if (from.dtype == to.dtype) return check_axes(from, to);
+  return fail(StatusCode::mismatch,
+              "dtype: source is {}, destination is {}; a cast needs a Transform",
+              {text_of(from.dtype), text_of(to.dtype)});
 }
 
 }  // namespace RESTRIDE_ISA

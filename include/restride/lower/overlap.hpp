@@ -137,5 +137,15 @@ RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geome
               {overlap == Overlap::yes ? "overlap" : "may overlap", magnitude(distance_bytes)});
 }
 
+RESTRIDE_INLINE Status check_buffers(const Geometry& from, ByteRange src_span, const void* src,
+                                     const Geometry& to, ByteRange dst_span, const void* dst,
+                                     bool fill_padding) {
+  const auto distance = static_cast<int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(dst)} -
+                                             std::uint64_t{reinterpret_cast<std::uintptr_t>(src)});
+  if (distance >= src_span.end - dst_span.begin || distance <= src_span.begin - dst_span.end)
+    return {};
+  return check_disjoint(from, to, fill_padding, distance);
+}
+
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -39,8 +39,8 @@ template <int Bytes, int Channels>
 void load_structures(const Byte* src, Vector* planes);
 template <int Bytes, int Channels>
 void store_structures(Byte* dst, const Vector* planes);
-template <int LaneOfA, int LaneOfB>
-Vector join_lanes(Vector a, Vector b);
+template <int LaneOfA, int LaneOfB, class V>
+V join_lanes(V a, V b);
 template <class V>
 V shuffle_bytes(V bytes, V indices);
 template <class V>

@@ -1,0 +1,114 @@
+// Images to a model's input and back, each in one pass.
+#pragma once
+
+#include "restride/convert.hpp"
+
+namespace restride {
+
+/// Interleaved pixels, row by row. It owns nothing. Use the aliases Image and ConstImage.
+template <class Void>
+struct BasicImage {
+  Void* data;
+  int64_t height;
+  int64_t width;
+  PixelFormat format;
+  int64_t pitch_bytes = 0;  ///< From one row to the next; 0 for no gap, negative for bottom-up.
+  DType dtype = dtype::u8;
+
+  /// With axes H, W and C.
+  RESTRIDE_PER_ISA constexpr BasicView<Void> view() const {
+    const Layout dense(dtype, "HWC", {height, width, channel_count(format)});
+    if (pitch_bytes == 0 || !dense.ok()) return {data, dense};
+    const int64_t pixel_bytes = channel_count(format) * dtype.bytes;
+    if (pitch_bytes < width * pixel_bytes && pitch_bytes > -width * pixel_bytes) {
+      return {data, Layout(detail::fail(StatusCode::invalid_argument,
+                                        "the pitch is {} bytes, but a row holds {}",
+                                        {pitch_bytes, width * pixel_bytes}))};
+    }
+    return {data, dense.with_byte_strides({pitch_bytes, pixel_bytes, dtype.bytes})};
+  }
+
+  /// Any image can be read.
+  template <class Other, std::enable_if_t<std::is_same_v<Other, const Void>, int> = 0>
+  RESTRIDE_PER_ISA constexpr operator BasicImage<Other>() const {
+    return {data, height, width, format, pitch_bytes, dtype};
+  }
+};
+
+using Image = BasicImage<void>;
+using ConstImage = BasicImage<const void>;
+
+/// Where an image goes in a tensor that is higher or wider.
+struct Placement {
+  enum class Kind { exact, centre, at };
+  Kind kind;
+  int64_t top;
+  int64_t left;
+
+  /// The sizes must be equal.
+  static constexpr Placement exact() { return {Kind::exact, 0, 0}; }
+  /// An odd row or column of the border goes to the bottom or the right.
+  static constexpr Placement centre() { return {Kind::centre, 0, 0}; }
+  static constexpr Placement at(int64_t top, int64_t left) { return {Kind::at, top, left}; }
+};
+
+/// What a model expects of its input, beyond the layout.
+struct Packing {
+  PixelFormat channels = PixelFormat::rgb;  ///< The tensor's.
+  Transform transform =
+      Transform::cast();  ///< Without a channel map: that follows from the formats.
+  Placement placement = Placement::exact();
+  /// The border, as a pixel of the image's dtype with the tensor's channels. It is transformed like
+  /// any other pixel.
+  Values fill = 0;
+  Options options = {};
+};
+
+/// Converts `count` images, which may differ in size and format, into the rows of a batch with axes
+/// N, C, H and W. It does not allocate. On failure nothing has been written.
+RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
+                         const Packing& packing = {});
+
+RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
+                         const Packing& packing, const Executor& executor);
+
+inline namespace RESTRIDE_ISA {
+
+/// An image whose dtype comes from the pointer.
+template <class T>
+constexpr auto image(T* data, int64_t height, int64_t width, PixelFormat format,
+                     int64_t pitch_bytes = 0) {
+  return std::conditional_t<std::is_const_v<T>, ConstImage, Image>{
+      data, height, width, format, pitch_bytes, dtype_of<T>};
+}
+
+/// Converts one image into a tensor with axes C, H and W.
+inline Status pack(const ConstImage& image, const View& tensor, const Packing& packing = {}) {
+  return pack(&image, 1, tensor, packing);
+}
+
+inline Status pack(const ConstImage& image, const View& tensor, const Packing& packing,
+                   const Executor& executor) {
+  return pack(&image, 1, tensor, packing, executor);
+}
+
+/// The way back: a tensor with axes C, H and W, or a crop of one, to an image of the same size.
+/// `channels` are the tensor's.
+inline Status unpack(const ConstView& tensor, PixelFormat channels, const Image& image,
+                     const Transform& transform = Transform::cast(), const Options& options = {}) {
+  return convert(tensor, image.view(), transform.channels(channels, image.format), options);
+}
+
+inline Status unpack(const ConstView& tensor, PixelFormat channels, const Image& image,
+                     const Transform& transform, const Executor& executor,
+                     const Options& options = {}) {
+  return convert(tensor, image.view(), transform.channels(channels, image.format), executor,
+                 options);
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride
+
+#ifndef RESTRIDE_COMPILED
+#include "restride/impl/image.hpp"
+#endif

@@ -1,0 +1,16 @@
+// What each tier's object file exports.
+#pragma once
+
+#include "restride/cpu/step.hpp"
+#include "restride/lower/arithmetic.hpp"
+
+namespace restride::detail {
+
+struct BuiltTier {
+  TierTable kernels;
+  CastFinder casts;
+};
+
+extern const BuiltTier portable_tier, sse2_tier, sse4_tier, avx2_tier, neon_tier;
+
+}  // namespace restride::detail
