@@ -15,13 +15,15 @@ endfunction()
 
 restride_add_tests(restride-allocation-tests allocation_test.cpp)
 restride_add_tests(restride-tests
-  support/check.cpp support/tensor_model.cpp
-  convert_test.cpp format_names_test.cpp kernel_test.cpp layout_test.cpp overlap_test.cpp
-  property_test.cpp rearrange_test.cpp reshape_test.cpp threads_test.cpp)
+  support/check.cpp support/random_tensor.cpp support/tensor_model.cpp
+  cast_test.cpp convert_test.cpp format_names_test.cpp image_test.cpp kernel_test.cpp
+  layout_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
+  threads_test.cpp transform_test.cpp)
 # The tests spend their time in the library and the oracle. Optimising the rest only slows the build.
 if(NOT MSVC)
   target_compile_options(restride-tests PRIVATE -O0)
-  set_source_files_properties(support/check.cpp support/tensor_model.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(support/check.cpp support/tensor_model.cpp cast_test.cpp transform_test.cpp
+    PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 if(TARGET OpenMP::OpenMP_CXX)
@@ -63,6 +65,14 @@ if(NOT MSVC)
   target_compile_options(restride-one-file PRIVATE -O2 -fno-exceptions -fno-rtti)
 endif()
 add_test(NAME consumer.one_file COMMAND restride-one-file)
+
+# The reference that consumer/fast_math.sh compares header-only builds with.
+add_executable(restride-fast-math consumer/fast_math.cpp)
+target_link_libraries(restride-fast-math PRIVATE restride::restride)
+if(NOT MSVC)
+  target_compile_options(restride-fast-math PRIVATE -ffast-math)
+  target_link_options(restride-fast-math PRIVATE -ffast-math)
+endif()
 
 include(readme.cmake)
 

@@ -37,6 +37,11 @@ TEST(Allocation, NoneInPlanningOrRunning) {
   ok = ok && convert(view(src.data(), "CW7c", {250, 9}), view(dst.data(), "CW9c", {250, 9})).ok();
   ok = ok &&
        rearrange(view(src.data(), "W", {64}), view(dst.data(), "HW", {4, 16}), "(w h) -> h w").ok();
+  const ConstImage images[] = {image(src.data(), 30, 50, PixelFormat::bgr),
+                               image(src.data(), 64, 20, PixelFormat::grey)};
+  const Packing packing{PixelFormat::rgb, Transform::normalise(0.5, 2, Units::zero_to_one),
+                        Placement::centre()};
+  ok = ok && pack(images, 2, view(dst.data(), dtype::f16, "NCHW", {2, 3, 64, 64}), packing).ok();
   ok = ok && !permute(src.data(), src.data(), 4, {3, 2}, {1, 0}).ok();
   EXPECT_EQ(allocations, before);
   EXPECT_TRUE(ok);

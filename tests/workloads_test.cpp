@@ -11,10 +11,12 @@ TEST_P(Workloads, NoBoxRunsOnTheScalarPath) {
   const auto workloads = bench::load_workloads(RESTRIDE_BENCH_WORKLOADS);
   ASSERT_GE(workloads.size(), 35U);
   for (const bench::Workload& workload : workloads) {
-    const Plan plan = make_plan(workload.from, workload.to, options());
+    const Plan plan = workload.plan(options());
     ASSERT_TRUE(succeeds(plan.status()));
-    EXPECT_EQ(plan.describe().find("strided"), std::string::npos) << workload.name << "\n"
-                                                                  << plan.describe();
+    for (const char* scalar : {"strided", "scalars"}) {
+      EXPECT_EQ(plan.describe().find(scalar), std::string::npos) << workload.name << "\n"
+                                                                 << plan.describe();
+    }
   }
 }
 

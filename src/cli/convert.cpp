@@ -1,20 +1,46 @@
 // The subcommands that turn one .npy into another. All checks come before the output is opened.
+#include <optional>
+
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/native_copy.hpp"
 #include "cli/workers.hpp"
 
 namespace restride::cli {
 namespace {
 
-// Elements are moved as they are, so the output keeps the input's dtype and byte order.
-void write_result(const Request& request, const NpyInput& input, const Plan& plan,
-                  const Shape& shape) {
-  require(plan.status());
-  NpyOutput output(request.output, {input.header().descr, input.header().dtype, false, shape});
-  run_in_parallel(plan, input.data(), output.data(), request.threads);
-  output.commit();
-}
+// The input, and the dtype that it is to become.
+class Conversion {
+ public:
+  explicit Conversion(const Request& request)
+      : request_(request),
+        cast_to_(request.dtype.empty() ? std::nullopt : std::optional(parse_dtype(request.dtype))),
+        input_(request.input) {}
+
+  NpyHeader header() const { return cast_to_ ? as_numbers(input_.header()) : input_.header(); }
+  DType result_dtype() const { return cast_to_.value_or(input_.header().dtype); }
+
+  // Without a cast, elements are moved as they are, and keep their byte order.
+  void write(const Plan& plan, const Shape& shape) const {
+    require(plan.status());
+    const NpyHeader& source = input_.header();
+    NpyOutput output(request_.output, cast_to_
+                                          ? npy_header(*cast_to_, shape)
+                                          : NpyHeader{source.descr, source.dtype, false, shape});
+    std::optional<NativeCopy> swapped;
+    if (cast_to_ && source.foreign_byte_order())
+      swapped.emplace(input_, request_.output, request_.threads);
+    run_in_parallel(plan, swapped ? swapped->data() : input_.data(), output.data(),
+                    request_.threads);
+    output.commit();
+  }
+
+ private:
+  const Request& request_;
+  std::optional<DType> cast_to_;
+  NpyInput input_;
+};
 
 Shape shape_of(const Layout& layout) {
   const IntList extents = layout.extents();
@@ -27,32 +53,33 @@ void convert_command(const Request& request) {
   const Format from_format = parse_format(request.from);
   const Format to_format = parse_format(request.to);
   const Sizes sizes = parse_sizes(request.sizes);
-  const NpyInput input(request.input);
-  const Layout from = layout_of_file(input.header(), from_format, sizes);
-  const Layout to = from.as(to_format);
+  const Conversion conversion(request);
+  const Layout from = layout_of_file(conversion.header(), from_format, sizes);
+  const Layout to = from.as(to_format, conversion.result_dtype());
   require(to.status());
-  write_result(request, input, make_plan(from, to), physical_shape(to, to_format));
+  conversion.write(make_plan(from, to, Transform::cast()), physical_shape(to, to_format));
 }
 
 void permute_command(const Request& request) {
   const Shape axes = parse_integers("--axes", request.axes);
-  const NpyInput input(request.input);
-  const Layout from = positional_layout(input.header());
+  const Conversion conversion(request);
+  const Layout from = positional_layout(conversion.header());
   detail::Text names{};
   require(detail::permuted_names(from.extents(), axes, names));
-  const Layout to = from.as(names.chars);
-  write_result(request, input, make_plan(from, to), shape_of(to));
+  const Layout to = from.as(names.chars, conversion.result_dtype());
+  conversion.write(make_plan(from, to, Transform::cast()), shape_of(to));
 }
 
 void rearrange_command(const Request& request) {
   const Sizes given = parse_sizes(request.sizes);
   AxisSizes sizes;
   for (const auto& [name, size] : given) sizes.push_back({name, size});
-  const NpyInput input(request.input);
-  const Layout from = positional_layout(input.header());
-  const Layout to = rearranged(from, request.pattern, sizes);
+  const Conversion conversion(request);
+  const Layout from = positional_layout(conversion.header());
+  const Layout to = rearranged(from.as(detail::letters(from.rank()), conversion.result_dtype()),
+                               request.pattern, sizes);
   require(to.status());
-  write_result(request, input, make_plan(from, to, request.pattern, sizes), shape_of(to));
+  conversion.write(make_plan(from, to, request.pattern, sizes, Transform::cast()), shape_of(to));
 }
 
 }  // namespace restride::cli

@@ -16,6 +16,10 @@ CLI::App* add_file_command(CLI::App& app, const char* name, const char* descript
   command->add_option("OUT.npy", request.output, "Written whole or not at all; it may be IN.npy")
       ->required()
       ->type_name("");
+  command
+      ->add_option("--dtype", request.dtype,
+                   "Cast to u8, i8, f16, bf16, f32 and so on, rounding and saturating")
+      ->type_name("DTYPE");
   command->add_option("--threads", request.threads, "Threads to use (default: all cores)")
       ->check(CLI::Range(1, 4096));
   return command->callback([&request, run] { run(request); });

@@ -158,6 +158,12 @@ NpyHeader npy_header(DType dtype, const Shape& shape) {
   return {std::string{order, letter} + std::to_string(dtype.bytes), dtype, false, shape};
 }
 
+NpyHeader as_numbers(NpyHeader header) {
+  if (header.dtype == dtype::opaque(2) && header.descr.find('V') != std::string::npos)
+    header.dtype = dtype::bf16;
+  return header;
+}
+
 std::string shape_text(const Shape& shape) {
   std::string text;
   for (const int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);

@@ -26,6 +26,9 @@ struct NpyHeader {
 // For an array in this machine's byte order. NumPy has no bf16, which is written as two raw bytes.
 NpyHeader npy_header(DType dtype, const Shape& shape);
 
+// For arithmetic, which takes two raw bytes to be a bf16.
+NpyHeader as_numbers(NpyHeader header);
+
 // "(2, 3)", "(2,)" or "()".
 std::string shape_text(const Shape& shape);
 

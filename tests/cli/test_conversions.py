@@ -80,6 +80,24 @@ class Conversions(CommandTest):
         expected = array.reshape(2, 3, 4, 2, 4, 3).transpose(0, 3, 5, 1, 2, 4).reshape(2, 18, 4, 4)
         self.assert_same_bits(result, expected)
 
+    def test_casts_round_and_saturate_in_either_byte_order(self):
+        values = np.random.default_rng(0).normal(100, 200, (2, 3, 9, 11))
+        for source in ["<f4", ">f8", ">i2"]:
+            array = np.asfortranarray(values.astype(source))
+            moved = array.transpose(0, 2, 3, 1)
+            halves = self.through(array, "convert", *TO_NHWC, "--dtype", "f16")
+            self.assert_same_bits(halves, moved.astype("f2"))
+            pixels = self.through(array, "permute", "--axes", "0,2,3,1", "--dtype", "u8")
+            self.assert_same_bits(pixels, np.rint(moved).clip(0, 255).astype("u1"))
+
+    def test_bf16_is_two_raw_bytes(self):
+        array = np.arange(-6, 6, dtype="f4").reshape(3, 4)
+        raw = self.through(array, "rearrange", "a b -> (b a)", "--dtype", "bf16")
+        self.assert_same_bits(raw, (array.T.ravel().view("u4") >> 16).astype("u2").view("V2"))
+        self.assert_same_bits(self.through(raw, "permute", "--axes", "0", "--dtype", "f32"), array.T.ravel())
+        np.save(self.folder / "in.npy", array.astype("c8"))
+        self.assert_refused("needs real numbers", "permute", "in.npy", "x.npy", "--axes", "0,1", "--dtype", "u8")
+
     def test_the_output_may_be_the_input_or_a_link(self):
         array = random_array((30, 40), "i4")
         path = self.folder / "ein bild ü.npy"

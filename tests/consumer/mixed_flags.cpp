@@ -21,7 +21,14 @@ bool THIS_HALF(const restride::Layout& layout) {
   options.padding = restride::Padding::value(1.0F);
   const restride::Plan plan = restride::make_plan(layout.flip('H'), layout.as(padded), options);
   const restride::View square = restride::view(dst, "HW", {64, 64});
-  return plan.run(src, dst).ok() && !plan.describe().empty() && layout.format() == "HW" &&
+  const restride::Packing packing{
+      restride::PixelFormat::rgb,
+      restride::Transform::normalise({1, 2, 3}, 2, restride::Units::pixels),
+      restride::Placement::centre()};
+  return restride::pack(restride::image(src, 9, 40, restride::PixelFormat::bgr),
+                        restride::view(dst, restride::dtype::f16, "CHW", {3, 12, 50}), packing)
+             .ok() &&
+         plan.run(src, dst).ok() && !plan.describe().empty() && layout.format() == "HW" &&
          restride::ShapeCheck("HW").extent('H', 64).check(layout).ok() &&
          !restride::convert(square.crop('W', 0, 2), square.step('W', 32)).ok() &&
          restride::rearrange(restride::view(src, layout), square, "h w -> w h").ok() &&

@@ -25,10 +25,12 @@ class OnEveryTier : public testing::TestWithParam<Tier> {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define RESTRIDE_ON_EVERY_TIER(Suite)                                             \
   class Suite : public ::restride::test::OnEveryTier {};                          \
   INSTANTIATE_TEST_SUITE_P(Tier, Suite, testing::ValuesIn(::restride::all_tiers), \
                            [](const auto& tier) { return ::restride::tier_name(tier.param); })
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Trial {
   Options options;

@@ -1,0 +1,50 @@
+// Prints a hash of many transforms' results. It must be the same for every tier and every set of
+// compiler flags. No floating-point operation happens here, so only the library's can differ.
+#include <cstdio>
+#include <restride/restride.hpp>
+#include <vector>
+
+int main() {
+  using namespace restride;
+  constexpr int count = 30'000;
+  std::vector<std::uint32_t> src(2 * count);
+  std::uint32_t state = 1;
+  for (std::uint32_t& word : src) {
+    state = state * 1664525 + 1013904223;
+    const std::uint32_t subnormal = state & 0x807F'FFFF;
+    const std::uint32_t ordinary = (state & 0x83FF'FFFF) | 0x4000'0000;
+    word = state >> 8 & 1 ? state : state >> 9 & 1 ? ordinary : subnormal;
+  }
+  const Transform normalise =
+      Transform::normalise({0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}, Units::pixels);
+  const Transform quantise = Transform::quantise({0.1, 0.37, 3}, 3);
+  const Transform transforms[] = {
+      Transform::cast(), normalise,        normalise.exact(),
+      quantise,          quantise.exact(), Transform::denormalise(0.485, 0.229, Units::pixels)};
+  const DType types[] = {dtype::u8,   dtype::i8,  dtype::u16, dtype::i32, dtype::f16,
+                         dtype::bf16, dtype::f32, dtype::i64, dtype::f64};
+
+  std::uint64_t hash = 0;
+  int conversions = 0;
+  for (const Transform& transform : transforms) {
+    for (const DType from : types) {
+      for (const DType to : types) {
+        std::vector<std::uint64_t> dst(count);
+        std::vector<std::uint64_t> wide(count);
+        const View result = view(dst.data(), to, "CW", {3, count / 3});
+        if (!convert(view(src.data(), from, "WC", {count / 3, 3}), result, transform).ok())
+          continue;
+        // As f64 every value is exact, and a NaN is easy to tell. Its sign and payload may differ.
+        if (!convert(result, view(wide.data(), dtype::f64, "CW", {3, count / 3}), Transform::cast())
+                 .ok())
+          return 1;
+        for (const std::uint64_t bits : wide) {
+          hash =
+              (hash ^ hash >> 29 ^ (bits << 1 > 0xFFE0'0000'0000'0000 ? 1 : bits)) * 1099511628211;
+        }
+        ++conversions;
+      }
+    }
+  }
+  std::printf("%d conversions, hash %016llx\n", conversions, static_cast<unsigned long long>(hash));
+}
