@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "restride/cpu/simd/floats.hpp"
+#include "restride/cpu/step.hpp"
 #include "restride/lower/arithmetic.hpp"
 
 namespace restride::detail {
@@ -149,14 +150,23 @@ class Finisher {
 
 inline constexpr int64_t step_elements = int64_t{simd::batch} * simd::float_lanes;
 
+template <int64_t ElementBytes>
+RESTRIDE_INLINE void prefetch_step(const Byte* elements) {
+  RESTRIDE_UNROLL
+  for (int64_t i = 0; i < step_elements * ElementBytes; i += line_bytes)
+    RESTRIDE_PREFETCH_L2(elements + i);
+}
+
 // At least step_elements. The last step is shifted back over the one before.
 template <class From, class To, bool Divides>
-RESTRIDE_INLINE void convert_steps(const Byte* src, Byte* dst, int64_t count,
-                                   const Finisher<To>& finisher) {
+RESTRIDE_INLINE void convert_steps(const Run& run, const Finisher<To>& finisher) {
+  const auto [src, dst, count, later_src, later_dst] = run;
   constexpr int64_t from_bytes = sizeof(From);
   constexpr int64_t to_bytes = sizeof(To);
   for (int64_t done = 0; done < count; done += step_elements) {
     const int64_t first = lesser(done, count - step_elements);
+    prefetch_step<from_bytes>(later_src + first * from_bytes);
+    prefetch_step<to_bytes>(later_dst + first * to_bytes);
     Floats values[simd::batch];
     RESTRIDE_UNROLL
     for (int64_t i = 0; i < simd::batch; ++i) {
@@ -168,17 +178,17 @@ RESTRIDE_INLINE void convert_steps(const Byte* src, Byte* dst, int64_t count,
 }
 
 template <class From, class To>
-void convert(const Byte* src, Byte* dst, int64_t count, const Arithmetic& arithmetic) {
-  if (count < step_elements) {
+void convert(const Run& run, const Arithmetic& arithmetic) {
+  if (run.count < step_elements) {
     Byte short_src[step_elements * sizeof(From)] = {};
     Byte short_dst[step_elements * sizeof(To)];
-    std::memcpy(short_src, src, to_size(count) * sizeof(From));
-    convert<From, To>(short_src, short_dst, step_elements, arithmetic);
-    std::memcpy(dst, short_dst, to_size(count) * sizeof(To));
+    std::memcpy(short_src, run.src, to_size(run.count) * sizeof(From));
+    convert<From, To>({short_src, short_dst, step_elements}, arithmetic);
+    std::memcpy(run.dst, short_dst, to_size(run.count) * sizeof(To));
   } else if (arithmetic.divides) {
-    convert_steps<From, To, true>(src, dst, count, Finisher<To>(arithmetic));
+    convert_steps<From, To, true>(run, Finisher<To>(arithmetic));
   } else {
-    convert_steps<From, To, false>(src, dst, count, Finisher<To>(arithmetic));
+    convert_steps<From, To, false>(run, Finisher<To>(arithmetic));
   }
 }
 

@@ -21,6 +21,9 @@ struct Chunking {
   // One side as the cast sees it.
   struct Route {
     bool staged;
+    // The cast's own offsets cover about the lines of a chunk in memory, so it can prefetch the
+    // next. That holds without a stage, and for a chunk that is one piece of memory.
+    bool is_foreseeable;
     int64_t plane_step_bytes;
     Box move;  // For a staged side: from the source to its stage, or from the stage to the
                // destination.
@@ -174,8 +177,16 @@ class Chunker {
                             out.dst.staged ? place * dst_bytes_ : loop.dst_step_bytes});
       }
     }
+    out.src.is_foreseeable = !out.src.staged || is_compact(gather, &Loop::src_step_bytes);
+    out.dst.is_foreseeable = !out.dst.staged || is_compact(scatter, &Loop::dst_step_bytes);
     simplify(gather);
     simplify(scatter);
+  }
+
+  static bool is_compact(const Box& box, StepOf step) {
+    int64_t span_bytes = box.unit_bytes;
+    for (const Loop& loop : box.loops) span_bytes += (loop.count - 1) * magnitude(loop.*step);
+    return span_bytes <= 2 * iteration_count(box.loops) * box.unit_bytes;
   }
 
   const Box& box_;

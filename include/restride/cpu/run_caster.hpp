@@ -71,8 +71,8 @@ class RunCaster {
   // One number as an element of a real dtype.
   static void write_constant(double value, DType type, CastFinder find, Byte* dst) {
     const Transform cast = Transform::cast();
-    RunCaster(Access::state(cast), dtype::f64, type, find)(reinterpret_cast<const Byte*>(&value),
-                                                           dst, 1, {});
+    RunCaster(Access::state(cast), dtype::f64, type, find)(
+        {reinterpret_cast<const Byte*>(&value), dst, 1}, {});
   }
 
   const char* name() const {
@@ -82,15 +82,19 @@ class RunCaster {
     return names[static_cast<int>(way_)];
   }
 
-  void operator()(const Byte* src, Byte* dst, int64_t count, const Arithmetic& arithmetic) const {
-    if (way_ == Way::direct) return direct_(src, dst, count, arithmetic);
+  void operator()(const Run& run, const Arithmetic& arithmetic) const {
+    if (way_ == Way::direct) return direct_(run, arithmetic);
     if (way_ == Way::copy)
-      return static_cast<void>(std::memcpy(dst, src, to_size(count * to_.bytes)));
-    for (int64_t done = 0; done < count; done += piece) {
-      const int64_t size = lesser(piece, count - done);
-      const Byte* from = src + done * from_.bytes;
-      Byte* to = dst + done * to_.bytes;
-      if (way_ == Way::through_f32) through_f32(from, to, size, arithmetic);
+      return static_cast<void>(std::memcpy(run.dst, run.src, to_size(run.count * to_.bytes)));
+    for (int64_t done = 0; done < run.count; done += piece) {
+      const int64_t size = lesser(piece, run.count - done);
+      const Byte* from = run.src + done * from_.bytes;
+      Byte* to = run.dst + done * to_.bytes;
+      if (way_ == Way::through_f32) {
+        through_f32(
+            {from, to, size, run.later_src + done * from_.bytes, run.later_dst + done * to_.bytes},
+            arithmetic);
+      }
       if (way_ == Way::integers) through_i64(from, to, size);
       if (way_ == Way::f64) through_f64(from, to, size, arithmetic);
     }
@@ -102,10 +106,12 @@ class RunCaster {
 
   static Byte* bytes_of(float* values) { return reinterpret_cast<Byte*>(values); }
 
-  void through_f32(const Byte* src, Byte* dst, int64_t count, const Arithmetic& arithmetic) const {
+  void through_f32(const Run& run, const Arithmetic& arithmetic) const {
     float values[piece];
-    to_f32_(src, bytes_of(values), count, arithmetic);
-    from_f32_(bytes_of(values), dst, count, {0, 1, 1, false, arithmetic.zero_point});
+    Byte* floats = bytes_of(values);
+    to_f32_({run.src, floats, run.count, run.later_src, floats}, arithmetic);
+    from_f32_({floats, run.dst, run.count, floats, run.later_dst},
+              {0, 1, 1, false, arithmetic.zero_point});
   }
 
   // A u64 past i64's range would saturate in any other type too.
@@ -141,7 +147,7 @@ class RunCaster {
       std::memcpy(values, src, to_size(count) * sizeof(double));
     } else if (is_float(from_)) {
       float floats[piece];
-      to_f32_(src, bytes_of(floats), count, {});
+      to_f32_({src, bytes_of(floats), count}, {});
       for (int64_t i = 0; i < count; ++i) values[i] = floats[i];
     } else if (from_ == dtype::boolean) {
       for (int64_t i = 0; i < count; ++i) values[i] = src[i] != 0 ? 1 : 0;
@@ -165,7 +171,7 @@ class RunCaster {
         floats[i] =
             to_ == dtype::f32 ? static_cast<float>(values[i]) : to_float_rounded_to_odd(values[i]);
       }
-      from_f32_(bytes_of(floats), dst, count, {});
+      from_f32_({bytes_of(floats), dst, count}, {});
     } else if (to_ == dtype::boolean) {
       for (int64_t i = 0; i < count; ++i) dst[i] = is_zero(values[i]) ? 0 : 1;
     } else {

@@ -57,7 +57,7 @@ class TransformedPlan {
     const int64_t dst_bytes = plan.to.dtype.bytes;
     if (magnitude(channels.src_step_bytes()) < line_bytes ||
         magnitude(channels.dst_step_bytes()) < line_bytes) {
-      return lesser(src_bytes, dst_bytes) == 1 ? max_group_channels : max_group_channels / 2;
+      return max_group_channels;
     }
     const int64_t plane_bytes = iteration_count(pixels.loops) * greater(src_bytes, dst_bytes);
     return clamp(chunk_stage_bytes / plane_bytes, 1, max_group_channels);
@@ -97,8 +97,15 @@ class ChunkRunner {
       const Byte* from = src + (chunking_.src_offset_bytes + position.src_bytes);
       Byte* to = dst + (chunking_.dst_offset_bytes + position.dst_bytes);
       position.advance();
+      Run planes{chunking_.src.staged ? src_stage_ : from, chunking_.dst.staged ? dst_stage_ : to,
+                 chunking_.run_length};
+      // Without this, memory would stand idle while a chunk is being rearranged.
+      if (chunking_.src.is_foreseeable)
+        planes.later_src = src + (chunking_.src_offset_bytes + position.src_bytes);
+      if (chunking_.dst.is_foreseeable)
+        planes.later_dst = dst + (chunking_.dst_offset_bytes + position.dst_bytes);
       if (chunking_.src.staged) move(gather_, from, src_stage_);
-      cast_planes(chunking_.src.staged ? src_stage_ : from, chunking_.dst.staged ? dst_stage_ : to);
+      cast_planes(planes);
       if (chunking_.dst.staged) {
         move(scatter_, dst_stage_, to);
       } else {
@@ -127,12 +134,15 @@ class ChunkRunner {
     }
   }
 
-  void cast_planes(const Byte* src, Byte* dst) const {
+  // `first` is the first run of the first plane.
+  void cast_planes(const Run& first) const {
     for (int i = 0; i < planes_.size(); ++i) {
       const ChannelPlane& plane = planes_[i];
       if (plane.constant != nullptr) continue;
       for_each_run(i, [&](int64_t src_offset, int64_t dst_offset) {
-        caster_(src + (plane.src_offset_bytes + src_offset), dst + dst_offset, chunking_.run_length,
+        src_offset += plane.src_offset_bytes;
+        caster_({first.src + src_offset, first.dst + dst_offset, first.count,
+                 first.later_src + src_offset, first.later_dst + dst_offset},
                 plane.arithmetic);
       });
     }

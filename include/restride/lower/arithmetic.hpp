@@ -15,8 +15,17 @@ struct Arithmetic {
   int64_t zero_point = 0;
 };
 
-// Converts `count` consecutive elements.
-using Cast = void (*)(const Byte* src, Byte* dst, int64_t count, const Arithmetic& arithmetic);
+// Consecutive elements to convert.
+struct Run {
+  const Byte* src;
+  Byte* dst;
+  int64_t count;
+  // Runs of the same length that will be needed soon. They are prefetched along the way.
+  const Byte* later_src = src;
+  const Byte* later_dst = dst;
+};
+
+using Cast = void (*)(const Run& run, const Arithmetic& arithmetic);
 
 // One tier's casts in f32. Null for a pair that has none: that goes through f32 in two steps, or
 // is no f32 matter at all.
