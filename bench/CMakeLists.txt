@@ -6,7 +6,7 @@ find_package(OpenMP REQUIRED)
 
 add_executable(restride-suite
   main.cpp race.cpp table.cpp workload.cpp permutation.cpp
-  copy.cpp naive.cpp eigen.cpp opencv.cpp onednn.cpp)
+  copy.cpp naive.cpp cast_loops.cpp eigen.cpp opencv.cpp onednn.cpp)
 target_compile_definitions(restride-suite PRIVATE
   RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
 target_link_libraries(restride-suite PRIVATE
@@ -17,7 +17,7 @@ restride_enable_warnings(restride-suite)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native RESTRIDE_HAS_MARCH_NATIVE)
 if(RESTRIDE_HAS_MARCH_NATIVE)
-  set_source_files_properties(copy.cpp naive.cpp eigen.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+  set_source_files_properties(copy.cpp naive.cpp cast_loops.cpp eigen.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 endif()
 # GCC 12 warns inside its own AVX-512 headers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -64,6 +64,14 @@ void with_word_type(int64_t bytes, Visit visit) {
   if (bytes == 8) visit(std::uint64_t{});
 }
 
+// For workloads that convert: the limit, which is a cast with no change of layout, and the usual
+// loop.
+Routes cast_loop_routes(const Job& job);
+Routes naive_converting_routes(const Job& job);
+
+// Peers order their arithmetic in their own ways, so a converted element may be slightly off.
+bool is_close(const Workload& workload, const std::uint8_t* expected, const std::uint8_t* actual);
+
 // Converts through per-axis tables of offsets, sharing nothing with the library's lowering.
 void convert_by_index_map(const Job& job);
 

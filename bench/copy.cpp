@@ -40,6 +40,7 @@ void by_four_streams(Byte* dst, const Byte* src, int64_t bytes) {
 
 // Where padding makes the sides unequal, the copy reads and writes the same total.
 Routes routes(const Job& job) {
+  if (job.workload.converts()) return cast_loop_routes(job);
   const int64_t bytes = (job.workload.from.size_bytes() + job.workload.to.size_bytes()) / 2;
   Routes result;
   for (const auto copy : {by_memcpy, by_vectors, by_streaming, by_four_streams}) {

@@ -58,8 +58,7 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
 }
 
 Routes restride_routes(const Job& job) {
-  return {[job, plan = make_plan(job.workload.from, job.workload.to),
-           executor = openmp_executor(job.threads)] {
+  return {[job, plan = job.workload.plan(), executor = openmp_executor(job.threads)] {
     benchmark::DoNotOptimize(plan.run(job.src, job.dst, executor).ok());
   }};
 }

@@ -103,6 +103,7 @@ class IndexMap {
 };
 
 Routes routes(const Job& job) {
+  if (job.workload.converts()) return naive_converting_routes(job);
   Routes result;
   if (const auto permutation = as_permutation(job.workload)) {
     with_word_type(job.workload.to.dtype().bytes, [&](auto word) {
@@ -118,6 +119,9 @@ Routes routes(const Job& job) {
 
 Contender naive_contender() { return {"naive", "", routes}; }
 
-void convert_by_index_map(const Job& job) { IndexMap(job.workload).run(job); }
+void convert_by_index_map(const Job& job) {
+  if (job.workload.converts()) return naive_converting_routes(job).at(0)();
+  IndexMap(job.workload).run(job);
+}
 
 }  // namespace restride::bench

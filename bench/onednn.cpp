@@ -80,6 +80,9 @@ void add_strided_route(Routes& routes, const Job& job, Permutation permutation, 
 }
 
 Routes routes(const Job& job) {
+  // A reorder cannot swap channels or subtract a mean for each, and its API for scales differs by
+  // version.
+  if (job.workload.converts()) return {};
   omp_set_num_threads(job.threads);
   const auto permutation = as_permutation(job.workload);
   Routes result;

@@ -1,5 +1,5 @@
-// OpenCV's best calls: transpose, split and merge, copyTo, and transposeND for the rest.
-// The first four are serial, so the batch or the longer side is shared among the threads here.
+// OpenCV's best calls: transpose, split and merge, copyTo and convertTo, and transposeND for the
+// rest. They are serial, so the batch or the longer side is shared among the threads here.
 #include "contenders.hpp"
 
 #ifdef RESTRIDE_BENCH_OPENCV
@@ -8,6 +8,8 @@
 
 namespace restride::bench {
 namespace {
+
+using detail::divide_up;
 
 // (batch, rows, cols, run) to (batch, cols, rows, run), with `run` elements of `depth` in a unit.
 struct BatchedTranspose {
@@ -130,10 +132,89 @@ Route reversal_route(const Job& job, const Permutation& permutation, int depth) 
   };
 }
 
+int depth_of(DType type) {
+  return type == dtype::f16 ? CV_16F : type == dtype::i8 ? CV_8S : depth_of(type.bytes);
+}
+
+// One image, or one block of channels, as `pixels` x `channels` on the interleaved side.
+struct Converting {
+  const Workload& workload;
+  bool to_planes;
+  int channels;
+  int pixels;
+
+  // Between the interleaved pixels [first, first + count) and the planes from `plane` on.
+  void run(const Job& job, int64_t plane, int planes_left, int first, int count,
+           std::vector<cv::Mat>& buffers) const {
+    const DType mixed_type = to_planes ? workload.from.dtype() : workload.to.dtype();
+    const DType plane_type = to_planes ? workload.to.dtype() : workload.from.dtype();
+    auto* src = const_cast<std::uint8_t*>(job.src);
+    const int64_t mixed_start =
+        divide_up(plane, channels) * channels * pixels + int64_t{first} * channels;
+    std::uint8_t* mixed = (to_planes ? src : job.dst) + mixed_start * mixed_type.bytes;
+    const int depth = depth_of(mixed_type);
+    // Up to four channels suit split and merge, and more suit transpose.
+    const int moved = depth == CV_16F ? CV_16U : depth;
+    buffers[0].create(channels, count, moved);
+    for (int c = 0; c < channels; ++c) buffers.begin()[c + 1] = buffers[0].row(c);
+    const cv::Mat few(1, count, CV_MAKETYPE(moved, channels), mixed);
+    const cv::Mat many(count, channels, moved, mixed);
+    if (to_planes) channels <= 4 ? cv::split(few, &buffers[1]) : cv::transpose(many, buffers[0]);
+    for (int c = 0; c < std::min(channels, planes_left); ++c) {
+      const std::size_t constant = workload.scales.size() == 1 ? 0 : static_cast<std::size_t>(c);
+      const double scale = workload.scales[constant];
+      const cv::Mat outer(
+          1, count, depth_of(plane_type),
+          (to_planes ? job.dst : src) + ((plane + c) * pixels + first) * plane_type.bytes);
+      const cv::Mat inner(1, count, depth, buffers[0].ptr(workload.swaps_channels ? 2 - c : c));
+      const cv::Mat& to = to_planes ? outer : inner;
+      (to_planes ? inner : outer)
+          .convertTo(to, to.depth(), scale, -workload.offsets[constant] * scale);
+    }
+    if (!to_planes)
+      channels <= 4 ? cv::merge(&buffers[1], static_cast<std::size_t>(channels), few)
+                    : cv::transpose(buffers[0], many);
+  }
+};
+
+// The narrower type is the one rearranged, through buffers that are kept: whole images at a time,
+// as is usual, or strips that stay in cache.
+Routes converting_routes(const Job& job) {
+  const Workload& workload = job.workload;
+  const bool to_planes = workload.to_format == "NCHW";
+  const auto all_channels = static_cast<int>(workload.from.extent('C'));
+  const Converting converting{
+      workload, to_planes, workload.from_format == "NCHW16c" ? 16 : all_channels,
+      static_cast<int>(workload.from.extent('H') * workload.from.extent('W'))};
+  const int64_t blocks = divide_up(all_channels, converting.channels);
+  Routes result;
+  for (const int strip :
+       {converting.pixels, 98304 / converting.channels, 24576 / converting.channels}) {
+    const int64_t strips = divide_up(converting.pixels, strip);
+    result.emplace_back([=] {
+      parallel_ranges(job.threads, job.workload.from.extent('N') * blocks * strips,
+                      [=](int64_t begin, int64_t end) {
+                        thread_local std::vector<cv::Mat> buffers;
+                        buffers.resize(static_cast<std::size_t>(converting.channels) + 1);
+                        for (int64_t i = begin; i < end; ++i) {
+                          const auto channel =
+                              static_cast<int>(i / strips % blocks) * converting.channels;
+                          const auto first = static_cast<int>(i % strips) * strip;
+                          converting.run(job, i / strips / blocks * all_channels + channel,
+                                         all_channels - channel, first,
+                                         std::min(strip, converting.pixels - first), buffers);
+                        }
+                      });
+    });
+  }
+  return result;
+}
+
 Routes routes(const Job& job) {
+  cv::setNumThreads(1);
+  if (job.workload.converts()) return converting_routes(job);
   const auto permutation = as_permutation(job.workload);
   if (!permutation || permutation->axes.size() < 2) return {};
-  cv::setNumThreads(1);
   const int depth = depth_of(job.workload.to.dtype().bytes);
   if (const auto transpose = as_batched_transpose(*permutation, depth))
     return transpose_routes(job, *transpose);

@@ -6,6 +6,7 @@
 namespace restride::bench {
 
 std::optional<Permutation> as_permutation(const Workload& workload) {
+  if (workload.converts()) return std::nullopt;
   const int64_t element_bytes = workload.from.dtype().bytes;
   const int64_t bytes = workload.from.element_count() * element_bytes;
   if (workload.from.size_bytes() != bytes || workload.to.size_bytes() != bytes) return std::nullopt;
@@ -16,9 +17,9 @@ std::optional<Permutation> as_permutation(const Workload& workload) {
 
   std::vector<detail::Loop> by_dst(boxes[0].loops.begin(), boxes[0].loops.end());
   std::reverse(by_dst.begin(), by_dst.end());
-  if (boxes[0].unit_bytes > element_bytes) {
-    by_dst.push_back({boxes[0].unit_bytes / element_bytes, element_bytes, element_bytes});
-  }
+  const int64_t unit_elements =
+      workload.from.element_count() / detail::iteration_count(boxes[0].loops);
+  if (unit_elements > 1) by_dst.push_back({unit_elements, element_bytes, element_bytes});
   Permutation permutation{std::vector<int64_t>(by_dst.size()), {}};
   for (const detail::Loop& loop : by_dst) {
     const auto axis = std::count_if(by_dst.begin(), by_dst.end(), [&](const detail::Loop& other) {

@@ -35,6 +35,14 @@ void fill_randomly(std::uint8_t* data, std::size_t bytes) {
   }
 }
 
+// Of the size that a model gives, so that few of them saturate.
+void fill_with_activations(std::uint8_t* data, std::size_t bytes) {
+  std::mt19937 random(static_cast<unsigned>(bytes));
+  std::uniform_real_distribution<float> activation(-2.5F, 2.5F);
+  std::generate_n(reinterpret_cast<float*>(data), bytes / sizeof(float),
+                  [&] { return activation(random); });
+}
+
 }  // namespace
 
 Race::Race(const Workload& workload, int threads, int misalignment,
@@ -50,6 +58,7 @@ Race::Race(const Workload& workload, int threads, int misalignment,
   std::uint8_t* base =
       memory_.data() + (page_bytes - reinterpret_cast<std::uintptr_t>(memory_.data()) % page_bytes);
   fill_randomly(base, room);
+  if (workload.converts() && workload.from.dtype() == dtype::f32) fill_with_activations(base, room);
   const Job job{workload, base + misalignment, base + room + page_bytes / 2 + misalignment,
                 threads};
 
@@ -66,7 +75,10 @@ void Race::enter(const Contender& contender, const Job& job,
   for (const Route& route : contender.routes(job)) {
     std::memset(job.dst, 0xA5, expected.size());
     route();
-    if (contender.name == "copy" || std::equal(expected.begin(), expected.end(), job.dst)) {
+    const bool may_round = job.workload.converts() && contender.name != "restride";
+    if (contender.name == "copy" ||
+        (may_round ? is_close(job.workload, expected.data(), job.dst)
+                   : std::equal(expected.begin(), expected.end(), job.dst))) {
       const double estimate = std::min(time_calls(route, 1), time_calls(route, 1));
       right.push_back(
           {&contender, route, 1 + static_cast<int64_t>(sample_seconds / estimate), {estimate}});

@@ -75,10 +75,9 @@ void print_table(std::ostream& out, const std::vector<Result>& results,
     const Workload& workload = *result->workload;
     const std::string threads = std::to_string(result->threads);
     group.push_back(&*result);
-    add_row(
-        {threads, workload.group, workload.name, make_plan(workload.from, workload.to).strategy(),
-         duration(result->times.at("restride"))},
-        {&*result});
+    add_row({threads, workload.group, workload.name, workload.plan().strategy(),
+             duration(result->times.at("restride"))},
+            {&*result});
     const auto next = result + 1;
     if (next != results.end() && next->threads == result->threads &&
         next->workload->group == workload.group)

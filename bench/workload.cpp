@@ -29,7 +29,34 @@ void set_rearranged(Workload& workload, const Layout& source, const std::string&
   detail::Access::state(workload.to).geometry = detail::Access::state(plan).to;
 }
 
+// `from` and `to` may end in ":bgr" or ":rgb".
+Workload converting(Workload workload, const std::vector<std::string>& types,
+                    const std::string& from, const std::string& to, const IntList& extents) {
+  workload.from_format = split(from, ':').at(0);
+  workload.to_format = split(to, ':').at(0);
+  workload.swaps_channels =
+      from.substr(workload.from_format.size()) != to.substr(workload.to_format.size());
+  workload.from = Layout(cli::parse_dtype(types.at(0)), workload.from_format, extents);
+  workload.to = workload.from.as(workload.to_format, cli::parse_dtype(types.at(1)));
+  workload.offsets = {workload.from.dtype() == dtype::i8 ? 3.0F : 0.0F};
+  workload.scales = {workload.from.dtype() == dtype::i8 ? 0.05F : 1.0F};
+  if (workload.from.dtype() == dtype::u8) {
+    workload.offsets = {123.675F, 116.28F, 103.53F};
+    workload.scales = {1 / 58.395F, 1 / 57.12F, 1 / 57.375F};
+  } else if (workload.to.dtype() == dtype::u8) {
+    workload.offsets = {-2.118F, -2.036F, -1.804F};
+    workload.scales = {58.395F, 57.12F, 57.375F};
+  }
+  return workload;
+}
+
 }  // namespace
+
+Plan Workload::plan(const Options& options) const {
+  if (!converts()) return make_plan(from, to, options);
+  const Transform affine = Transform::affine(offsets, scales);
+  return make_plan(from, to, swaps_channels ? affine.channels({2, 1, 0}) : affine, options);
+}
 
 std::vector<Workload> load_workloads(const std::string& path) {
   enum Column { group, name, dtype, from, to, shape, also_reversed, column_count };
@@ -40,19 +67,22 @@ std::vector<Workload> load_workloads(const std::string& path) {
     if (line.empty() || line[0] == '#' || line.rfind("group\t", 0) == 0) continue;
     const std::vector<std::string> row = split(line, '\t');
     if (row.size() != column_count) throw std::runtime_error("not seven columns: " + line);
-    const DType type = cli::parse_dtype(row[dtype]);
+    const std::vector<std::string> types = split(row[dtype], '>');
+    const DType type = cli::parse_dtype(types.at(0));
     const IntList extents = cli::parse_integers("shape", row[shape]);
 
     Workload workload{row[group], row[name], "", "", {}, {}};
-    if (row[from].find("->") != std::string::npos) {
+    if (types.size() > 1) {
+      workload = converting(workload, types, row[from], row[to], extents);
+    } else if (row[from].find("->") != std::string::npos) {
       cli::require(detail::check_rank(extents.size()));
       set_rearranged(workload, {type, detail::letters(extents.size()), extents}, row[from],
                      row[to]);
     } else {
       const Layout source(type, row[from], extents);
       workload = {row[group], row[name], row[from], row[to], source, source.as(row[to])};
-      cli::require(workload.to.status());
     }
+    cli::require(workload.plan().status());
     workloads.push_back(workload);
     if (row[also_reversed] == "yes") {
       workloads.push_back({workload.group, workload.name + "_back", workload.to_format,

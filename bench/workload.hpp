@@ -15,6 +15,13 @@ struct Workload {
   // With the same axes, as a rearrangement's plan has them after splitting and merging.
   Layout from;
   Layout to;
+  // For a row that converts: y = (x - offsets[c]) * scales[c], with one constant or one a channel.
+  std::vector<float> offsets = {};
+  std::vector<float> scales = {};
+  bool swaps_channels = false;
+
+  bool converts() const { return !scales.empty(); }
+  Plan plan(const Options& options = {}) const;
 };
 
 // A row that is also reversed gives two workloads. Throws std::runtime_error on a bad row.
