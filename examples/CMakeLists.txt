@@ -9,3 +9,6 @@ find_package(Threads REQUIRED)
 restride_add_example(demo restride_cli_support)
 restride_add_example(transpose_operator restride::restride Threads::Threads)
 restride_add_example(unpack_npu_output restride::restride)
+restride_add_example(camera_frame restride::restride)
+
+add_subdirectory(images)

@@ -14,22 +14,36 @@ restride_add_example_test(demo "All 7372800 elements.*deinterleave kernel")
 restride_add_example_test(transpose-operator "anchor 5 starts with 5, 8405, 16805")
 restride_add_example_test(unpack-npu-output "channel 200 at .3, 4. is 72")
 
-# The first Python on the path may not be the one that the system's NumPy belongs to.
-foreach(python python3 /usr/bin/python3)
-  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-  if(NOT failed)
-    set(python_with_numpy ${python})
-    break()
-  endif()
-endforeach()
+restride_add_example_test(camera-frame "60 rows of border.*border is 0.447")
 
-foreach(name conversions failures)
-  if(python_with_numpy AND NOT CMAKE_CROSSCOMPILING)
-    add_test(NAME cli.${name} COMMAND ${python_with_numpy} -B -m unittest test_${name}
+# The first Python on the path may not be the one that the system's NumPy belongs to.
+function(restride_find_python variable modules)
+  foreach(python python3 /usr/bin/python3)
+    execute_process(COMMAND ${python} -c "import ${modules}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed AND NOT CMAKE_CROSSCOMPILING)
+      set(${variable} ${python} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+function(restride_add_command_test name program modules)
+  restride_find_python(python "${modules}")
+  if(python AND TARGET ${program})
+    add_test(NAME cli.${name} COMMAND ${python} -B -m unittest test_${name}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
     set_tests_properties(cli.${name} PROPERTIES
       ENVIRONMENT RESTRIDE_BIN=$<TARGET_FILE_DIR:restride_cli> TIMEOUT 600)
   else()
-    restride_add_skipped_test(cli.${name} "there is no Python with NumPy for this target")
+    restride_add_skipped_test(cli.${name} "${program} or a Python with ${modules} is missing")
   endif()
-endforeach()
+endfunction()
+
+restride_add_command_test(conversions restride_cli numpy)
+restride_add_command_test(failures restride_cli numpy)
+restride_add_command_test(images restride-images "numpy, PIL")
+restride_add_command_test(image_failures restride-images "numpy, PIL")
+
+add_executable(restride-quantise reference/quantise.cpp)
+target_link_libraries(restride-quantise PRIVATE restride_cli_support)
+restride_enable_warnings(restride-quantise)

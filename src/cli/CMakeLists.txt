@@ -1,4 +1,3 @@
-restride_require_cli11()
 find_package(Threads REQUIRED)
 
 # What the commands and the demo share: files, .npy and threads. It is not part of the library.
@@ -11,3 +10,4 @@ add_executable(restride_cli main.cpp convert.cpp explain.cpp info.cpp)
 set_target_properties(restride_cli PROPERTIES OUTPUT_NAME restride)
 target_link_libraries(restride_cli PRIVATE restride_cli_support CLI11::CLI11)
 restride_enable_warnings(restride_cli)
+install(TARGETS restride_cli)

@@ -95,9 +95,12 @@ InputFile::InputFile(const std::string& path) {
   mapping_.map(status.st_size, false, path);
 }
 
-TemporaryPath::TemporaryPath(const fs::path& destination)
-    : path_(destination.parent_path() / (".restride-" + std::to_string(getpid()) + "-" +
-                                         std::to_string(std::random_device()()))) {
+fs::path temporary_beside(const fs::path& destination) {
+  return destination.parent_path() /
+         (".restride-" + std::to_string(getpid()) + "-" + std::to_string(std::random_device()()));
+}
+
+TemporaryPath::TemporaryPath(const fs::path& destination) : path_(temporary_beside(destination)) {
   handle_signals();
   for (auto& pending : pending_files) {
     const char* vacant = nullptr;
@@ -125,12 +128,15 @@ OutputFile::OutputFile(const std::string& path, std::int64_t bytes)
   mapping_.map(bytes, true, path);
 }
 
-void OutputFile::commit() {
-  // The data reaches the disk first, or a power cut could leave the name on an empty file.
-  const bool synced = mapping_.size() == 0 || msync(mapping_.data(), mapping_.size(), MS_SYNC) == 0;
-  if (!synced || rename(temporary_.path().c_str(), destination_.c_str()) != 0) {
+void OutputFile::sync() const {
+  if (mapping_.size() != 0 && msync(mapping_.data(), mapping_.size(), MS_SYNC) != 0)
     throw system_failure("write", path_, errno);
-  }
+}
+
+void OutputFile::commit() {
+  sync();  // Or a power cut could leave the name on an empty file.
+  if (rename(temporary_.path().c_str(), destination_.c_str()) != 0)
+    throw system_failure("write", path_, errno);
 }
 
 }  // namespace restride::cli

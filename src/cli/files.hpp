@@ -40,10 +40,13 @@ class InputFile {
   Mapping mapping_;
 };
 
+// A hidden name that nothing has, in the folder of `destination`, so that renaming to that is
+// atomic.
+std::filesystem::path temporary_beside(const std::filesystem::path& destination);
+
 // The name for a file that is removed when this is destroyed, or when a signal ends the program.
 class TemporaryPath {
  public:
-  // A hidden name in the folder of `destination`, so that renaming to that is atomic.
   explicit TemporaryPath(const std::filesystem::path& destination);
   TemporaryPath(const TemporaryPath&) = delete;
   TemporaryPath& operator=(const TemporaryPath&) = delete;
@@ -63,6 +66,9 @@ class OutputFile {
   OutputFile(const std::string& path, std::int64_t bytes);
 
   char* data() const { return mapping_.data(); }
+  // Does the part of commit() that can take long or fail, for when two files are to appear
+  // together.
+  void sync() const;
   void commit();
 
  private:

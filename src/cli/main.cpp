@@ -1,10 +1,8 @@
 // The `restride` command's options.
-#include <CLI/CLI.hpp>
-
+#include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/workers.hpp"
-#include "restride/version.hpp"
 
 namespace restride::cli {
 namespace {
@@ -95,21 +93,11 @@ int run(int argc, char** argv) {
   Request request;
   request.threads = available_cores();
   CLI::App app("Converts tensors between memory layouts, at the speed of a copy.", "restride");
-  app.set_version_flag("--version", "restride " RESTRIDE_VERSION_STRING);
+
   app.footer(
       "Exit status: 0 done, 1 failed, 2 bad usage.\nRESTRIDE_MAX_TIER=sse2 caps the SIMD tier.");
-  app.require_subcommand(0, 1);
   add_commands(app, request);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + "; see --help");
-  }
-  if (!app.get_subcommands().empty()) return 0;
-  std::cerr << app.help();
-  return 2;
+  return parse_and_run(app, argc, argv);
 }
 
 }  // namespace

@@ -94,9 +94,13 @@ class Conversions(CommandTest):
         array = np.arange(-6, 6, dtype="f4").reshape(3, 4)
         raw = self.through(array, "rearrange", "a b -> (b a)", "--dtype", "bf16")
         self.assert_same_bits(raw, (array.T.ravel().view("u4") >> 16).astype("u2").view("V2"))
-        self.assert_same_bits(self.through(raw, "permute", "--axes", "0", "--dtype", "f32"), array.T.ravel())
+        self.assert_same_bits(
+            self.through(raw, "permute", "--axes", "0", "--dtype", "f32"), array.T.ravel()
+        )
         np.save(self.folder / "in.npy", array.astype("c8"))
-        self.assert_refused("needs real numbers", "permute", "in.npy", "x.npy", "--axes", "0,1", "--dtype", "u8")
+        self.assert_refused(
+            "needs real numbers", "permute", "in.npy", "x.npy", "--axes", "0,1", "--dtype", "u8"
+        )
 
     def test_the_output_may_be_the_input_or_a_link(self):
         array = random_array((30, 40), "i4")

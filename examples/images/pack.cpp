@@ -1,0 +1,183 @@
+// Image files to a batch. Each thread decodes one image at a time, straight into the mapped output.
+#include <iostream>
+#include <mutex>
+#include <opencv2/imgproc.hpp>
+#include <restride/interop/opencv.hpp>
+#include <restride/lower/arithmetic.hpp>
+
+#include "cli/arguments.hpp"
+#include "cli/errors.hpp"
+#include "cli/workers.hpp"
+#include "commands.hpp"
+#include "decode.hpp"
+#include "manifest.hpp"
+
+namespace restride::images {
+namespace {
+
+using cli::Failure;
+
+std::string size_text(cv::Size size) {
+  return std::to_string(size.height) + " x " + std::to_string(size.width);
+}
+
+class Packer {
+ public:
+  explicit Packer(const Request& request)
+      : request_(request),
+        format_(cli::parse_format(request.format)),
+        dtype_(cli::parse_dtype(request.dtype)),
+        colours_(parse_colours(request, dtype_, 0)),
+        sizing_(parse_sizing(request)),
+        fill_(parse_fill(request, colours_.channels)),
+        shard_(parse_shard(request.shard)),
+        files_(request.inputs, request.recursive),
+        first_(files_.size() * shard_.index / shard_.count),
+        count_(files_.size() * (shard_.index + 1) / shard_.count - first_) {}
+
+  void run() {
+    if (std::filesystem::path(request_.output).extension() != ".npy")
+      throw cli::UsageError("-o " + request_.output + ": the output must end in .npy");
+    layout_for(count_, {2, 2});  // A bad format is reported before any image is read.
+    if (count_ == 0) {
+      throw Failure(files_.size() != 0 ? "this shard has no images"
+                                       : "no images were found; --recursive looks in subfolders");
+    }
+    const int64_t rows = number_rows();
+    const Layout layout = layout_for(rows, row_size());
+    const cli::Shape shape = cli::physical_shape(layout, format_);
+    cli::NpyOutput batch(request_.output, cli::npy_header(dtype_, shape));
+    for_each_file("packing", [&](int64_t file) { pack_file(file, view(batch.data(), layout)); });
+
+    const std::string manifest_path =
+        std::filesystem::path(request_.output).replace_extension(".jsonl");
+    int64_t manifest_bytes = 0;
+    for_each_manifest_line(
+        [&](const std::string& line) { manifest_bytes += static_cast<int64_t>(line.size()); });
+    cli::OutputFile manifest(manifest_path, manifest_bytes);
+    char* end = manifest.data();
+    for_each_manifest_line([&](const std::string& line) { end += line.copy(end, line.size()); });
+    manifest.sync();
+    batch.commit();
+    manifest.commit();
+
+    std::cout << cli::printable(request_.output) << ": " << request_.dtype << ' '
+              << cli::shape_text(shape) << ", listed in " << cli::printable(manifest_path) << '\n';
+    if (rows != count_) std::cout << "skipped " << count_ - rows << " of " << count_ << " images\n";
+    if (files_.ignored() != 0)
+      std::cout << "ignored " << files_.ignored() << " other files or subfolders\n";
+  }
+
+ private:
+  Layout layout_for(int64_t rows, cv::Size size) const {
+    const Layout layout =
+        Layout(dtype_, "NCHW", {rows, channel_count(colours_.channels), size.height, size.width})
+            .as(format_);
+    cli::require(layout.status());
+    return layout;
+  }
+
+  void for_each_file(const char* label, const std::function<void(int64_t)>& work) const {
+    cli::for_each_in_parallel(count_, request_.threads, label, [&](int64_t i) {
+      if (files_[first_ + i].row >= 0) work(first_ + i);
+    });
+  }
+
+  template <class Visit>
+  void for_each_manifest_line(Visit visit) const {
+    for (int64_t file = first_; file < first_ + count_; ++file)
+      visit(manifest_line(files_.path(file), files_[file]));
+  }
+
+  cv::Mat load(int64_t file) const {
+    const cv::Mat image = decode_image(files_.path(file), colours_.channels, request_.max_pixels);
+    try {
+      return fit_image(image, sizing_, request_.max_pixels, files_[file]);
+    } catch (const std::exception& error) {
+      throw Failure("cannot resize " + std::string(files_.path(file)) + ": " + error.what());
+    }
+  }
+
+  // The batch's size must be known before it is written, so skipping takes a pass of its own.
+  int64_t number_rows() const {
+    std::mutex report;
+    if (request_.skip_bad) {
+      for_each_file("checking", [&](int64_t file) {
+        try {
+          load(file);
+        } catch (const Failure& failure) {
+          files_[file].row = -1;
+          const std::lock_guard lock(report);
+          std::cerr << "restride-images: skipped: " << cli::printable(failure.what()) << '\n';
+        }
+      });
+    }
+    int64_t rows = 0;
+    for (int64_t file = first_; file < first_ + count_; ++file) {
+      if (files_[file].row >= 0) files_[file].row = rows++;
+    }
+    if (rows == 0) throw Failure("none of the images could be read");
+    return rows;
+  }
+
+  int64_t first_good_file() const {
+    int64_t file = first_;
+    while (files_[file].row < 0) ++file;
+    return file;
+  }
+
+  cv::Size row_size() const {
+    return sizing_.result().empty() ? load(first_good_file()).size() : sizing_.result();
+  }
+
+  void pack_file(int64_t file, const View& batch) const {
+    cv::Mat pixels = load(file);
+    const Record& record = files_[file];
+    const cv::Size size(static_cast<int>(batch.layout().extent('W')),
+                        static_cast<int>(batch.layout().extent('H')));
+    if (sizing_.result().empty() && pixels.size() != size) {
+      throw Failure(std::string(files_.path(file)) + " is " + size_text(pixels.size()) + ", but " +
+                    files_.path(first_good_file()) + " is " + size_text(size) +
+                    "; give --resize, --crop, --letterbox or --preset");
+    }
+    // The library would make an added alpha 1.0 or the dtype's largest value, whatever the mean.
+    if (channel_count(colours_.channels) == 4 && pixels.channels() < 4) {
+      cv::cvtColor(pixels, pixels,
+                   pixels.channels() == 1 ? cv::COLOR_GRAY2BGRA : cv::COLOR_BGR2BGRA);
+    }
+
+    const DType pixel_type = view(pixels).layout().dtype();
+    std::vector<double> fill = fill_;
+    for (double& value : fill) value *= detail::full_scale(pixel_type) / 255;
+
+    const ConstImage image{pixels.data,
+                           pixels.rows,
+                           pixels.cols,
+                           format_of(pixels),
+                           static_cast<int64_t>(pixels.step[0]),
+                           pixel_type};
+    const Packing packing{colours_.channels, pixels_to_tensor(colours_, pixel_type, dtype_),
+                          Placement::at(std::max(record.top, 0), std::max(record.left, 0)), fill};
+    cli::require(
+        pack(image,
+             batch.layout().extent('N') == 1 ? batch : batch.crop('N', record.row, record.row + 1),
+             packing));
+  }
+
+  const Request& request_;
+  Format format_;
+  DType dtype_;
+  Colours colours_;
+  Sizing sizing_;
+  std::vector<double> fill_;
+  Shard shard_;
+  FileList files_;
+  int64_t first_;
+  int64_t count_;
+};
+
+}  // namespace
+
+void pack_command(const Request& request) { Packer(with_preset(request)).run(); }
+
+}  // namespace restride::images

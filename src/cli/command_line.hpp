@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/errors.hpp"
+#include "restride/version.hpp"
+
+namespace restride::cli {
+
+// Runs the subcommand that the arguments name, or prints the help. Returns the exit status.
+inline int parse_and_run(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version", app.get_name() + " " RESTRIDE_VERSION_STRING);
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + "; see --help");
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::cerr << app.help();
+  return 2;
+}
+
+}  // namespace restride::cli

@@ -1,0 +1,201 @@
+"""restride-images on files as people have them."""
+
+import os
+import shutil
+
+import numpy as np
+from image_support import ImageTest, gradient
+from PIL import Image, ImageOps
+from support import random_array
+
+CONSTANTS = ("--mean", "0.485,0.456,0.406", "--std", "0.229,0.224,0.225")
+MEAN, STD = (np.array(text.split(","), "f4") for text in CONSTANTS[1::2])
+
+
+class Pack(ImageTest):
+    def test_floats_are_what_numpy_computes(self):
+        images = self.save_noise(5)
+        expected = (images.astype("f4") / np.float32(255) - MEAN) / STD
+        self.assert_same_bits(self.pack(*CONSTANTS), expected.transpose(0, 3, 1, 2))
+        self.assert_same_bits(
+            self.pack(*CONSTANTS, "--to", "NHWC", "--dtype", "f16"), expected.astype("f2")
+        )
+
+    def test_integers_channels_and_blocks(self):
+        images = self.save_noise(3)
+        self.assert_same_bits(self.pack("--to", "NHWC", "--dtype", "i8"), (images - 128).view("i1"))
+        self.assert_same_bits(
+            self.pack("--to", "NHWC", "--dtype", "u16"), images.astype("u2") * 257
+        )
+        blocked = self.pack("--to", "kCHW4", "--dtype", "u8", "--channels", "bgr")
+        self.assert_same_bits(blocked[:, 0], np.pad(images[..., ::-1], [(0, 0)] * 3 + [(0, 1)]))
+
+    def test_every_format_and_mode_decodes_as_pillow_does(self):
+        image = Image.fromarray(gradient())
+        translucent = image.copy()
+        translucent.putalpha(image.getchannel(0))
+        cases = [
+            (f"rgb.{extension}", image, {}) for extension in ["png", "bmp", "tif", "jpg", "webp"]
+        ]
+        cases += [
+            (f"grey.{extension}", image.convert("L"), {})
+            for extension in ["png", "bmp", "tif", "jpg"]
+        ]
+        cases += [
+            (f"palette.{extension}", image.quantize(50), {}) for extension in ["png", "bmp", "tif"]
+        ]
+        cases += [(f"cmyk.{extension}", image.convert("CMYK"), {}) for extension in ["jpg", "tif"]]
+        cases += [
+            ("alpha.png", translucent, {}),
+            ("alpha.tif", translucent, {}),
+            ("alpha.webp", translucent, {"lossless": True}),
+            ("grey_alpha.png", translucent.convert("LA"), {}),
+            ("palette_alpha.png", image.quantize(50), {"transparency": 3}),
+            ("bilevel.png", image.convert("1"), {}),
+            ("progressive.jpg", image, {"progressive": True}),
+            ("lzw.tif", image, {"compression": "tiff_lzw"}),
+            ("really_a_png.jpg", image, {"format": "PNG"}),
+        ]
+        for name, source, options in cases:
+            with self.subTest(name), Image.open(self.save(name, source, **options)) as decoded:
+                tolerance = 2 if "cmyk" in name else 0
+                self.assert_close(self.pixels_of(f"in/{name}"), decoded.convert("RGB"), tolerance)
+                with_alpha = self.pixels_of(f"in/{name}", "--channels", "rgba")
+                self.assert_close(with_alpha, decoded.convert("RGBA"), tolerance)
+
+    def test_colour_becomes_grey_by_luma(self):
+        path = self.save("a.png", gradient())
+        grey = Image.fromarray(gradient()).convert("L")
+        self.assert_close(self.pixels_of(path, "--channels", "grey")[..., 0], grey, 1)
+
+    def test_sixteen_bits_are_kept(self):
+        deep = random_array((8, 33), "u2")
+        for name in ["deep.png", "deep.tif"]:
+            inputs = [self.save(name, deep)]
+            self.assert_same_bits(
+                self.pack("--to", "HW", "--channels", "grey", "--dtype", "u16", inputs=inputs), deep
+            )
+            self.assert_same_bits(
+                self.pack(inputs=inputs)[0, 1], deep.astype("f4") / np.float32(65535)
+            )
+            self.assert_close(self.pixels_of(inputs[0])[..., 0], deep / 257, 0.501)
+
+    def test_every_exif_orientation(self):
+        for extension in ["jpg", "png", "webp", "tif"]:
+            for orientation in range(1, 9):
+                exif = Image.Exif()
+                exif[0x0112] = orientation
+                stored = Image.fromarray(gradient())
+                path = (
+                    self.save(f"turned.{extension}", stored, exif=exif.tobytes(), quality=100)
+                    if extension != "tif"
+                    else self.save("turned.tif", stored, tiffinfo={0x0112: orientation})
+                )
+                stored.info["exif"] = exif.tobytes()
+                with self.subTest(extension=extension, orientation=orientation):
+                    self.assert_close(self.pixels_of(path), ImageOps.exif_transpose(stored), 12)
+
+    def test_a_folder_as_people_have_it(self):
+        names = [
+            "A 1.PNG",
+            "a.JPEG",
+            'q"uote\\\n.png',
+            "z/deep.png",
+            "фото ü.Tiff",
+            os.fsdecode(b"\xff.bmp"),
+        ]
+        (self.folder / "in/z").mkdir()
+        for index, name in enumerate(names):
+            self.save(name, np.full((4, 6, 3), 40 * index, "u1"))
+        for stray in ["notes.txt", ".DS_Store", "._A 1.PNG", "Thumbs.db"]:
+            (self.folder / "in" / stray).write_text("not an image")
+        batch = self.pack("--dtype", "u8", "--recursive")
+        self.assertEqual(list(batch[:, 0, 0, 0]), [0, 40, 80, 120, 160, 200])
+        self.assertEqual(
+            [(line["row"], line["file"]) for line in self.manifest()],
+            [(row, f"in/{name}") for row, name in enumerate(names)],
+        )
+        self.assertEqual(len(self.pack()), 5)
+        self.assertIn("ignored 3 other files or subfolders", self.output)
+
+    def test_shards_cover_the_list_once(self):
+        images = self.save_noise(7)
+        shards = [self.pack("--to", "NHWC", "--dtype", "u8", "--shard", f"{i}/3") for i in range(3)]
+        self.assert_same_bits(np.concatenate(shards), images)
+        self.assertEqual(self.manifest()[0]["file"], "in/04.png")
+
+    def test_crop_letterbox_and_resize(self):
+        pixels = random_array((10, 30, 3), "u1")
+        path = self.save("a.png", pixels)
+        cropped = self.pixels_of(path, "--crop", "13x20", "--fill", "1,2,3")
+        self.assert_same_bits(cropped[1:11], pixels[:, 5:25])
+        self.assertTrue((cropped[[0, 11, 12]] == [1, 2, 3]).all())
+        self.assertEqual(self.manifest()[0]["offset"], [1, -5])
+
+        halved = pixels.reshape(5, 2, 15, 2, 3).mean(axis=(1, 3))
+        self.assert_close(self.pixels_of(path, "--resize", "5x15"), halved, 0.5)
+        self.assert_close(
+            self.pixels_of(path, "--short-side", "5", "--crop", "5"), halved[:, 5:10], 0.5
+        )
+        boxed = self.pixels_of(path, "--preset", "yolo", "--letterbox", "15")
+        self.assert_close(boxed, np.pad(halved, [(5, 5), (0, 0), (0, 0)], constant_values=114), 0.5)
+        self.assertEqual(
+            self.manifest()[0],
+            {"file": str(path), "row": 0, "size": [10, 30], "scaled": [5, 15], "offset": [5, 0]},
+        )
+
+    def test_presets(self):
+        self.save("a.png", np.full((300, 500, 3), 255, "u1"))
+        self.save("b.png", np.full((50, 20), 255, "u1"))
+        for preset, side, white in [
+            ("imagenet", 224, 2.2489),
+            ("clip", 224, 1.9303),
+            ("yolo", 640, 1),
+        ]:
+            batch = self.pack("--preset", preset)
+            self.assertEqual(batch.shape, (2, 3, side, side))
+            self.assert_close(batch[:, 0, side // 2, side // 2], [white] * 2, 1e-4)
+
+
+class Unpack(ImageTest):
+    def test_pack_then_unpack_returns_the_pixels(self):
+        images = self.save_noise(3)
+        for layout, dtype, shared in [
+            ("NCHW", "f32", CONSTANTS),
+            ("NHWC", "f16", ("--channels", "bgr", *CONSTANTS)),
+            ("CHWN", "u8", ()),
+            ("NCHW8c", "i8", ()),
+            ("NCHW", "bf16", ()),
+            ("NCHW", "f64", CONSTANTS),
+        ]:
+            with self.subTest(layout=layout, dtype=dtype):
+                self.pack("--to", layout, "--dtype", dtype, *shared)
+                shutil.rmtree(self.folder / "out", ignore_errors=True)
+                self.run_command(
+                    "unpack", "batch.npy", "-o", "out/", "--from", layout, "--size", "C=3", *shared
+                )
+                self.assert_same_bits(
+                    np.stack([self.load(f"out/0000{i}.png") for i in range(3)]), images
+                )
+
+    def test_alpha_and_sixteen_bits_come_back(self):
+        for pixels, channels, bits in [
+            (random_array((5, 7, 4), "u1"), "argb", 8),
+            (random_array((5, 7), "u2"), "grey", 16),
+        ]:
+            self.save("a.png", pixels)
+            self.pack("--channels", channels)
+            self.run_command(
+                "unpack", "batch.npy", "-o", "in", "--channels", channels, "--bits", bits
+            )
+            self.assert_close(self.load("in/00000.png"), pixels, 0)
+            self.assertEqual(sorted(os.listdir(self.folder / "in")), ["00000.png", "a.png"])
+            (self.folder / "in/00000.png").unlink()
+
+    def test_a_contact_sheet(self):
+        images = self.save_noise(5, (10, 10, 3))
+        self.pack()
+        self.run_command("unpack", "batch.npy", "-o", "sheet.png", "--sheet")
+        sheet = self.load("sheet.png")
+        self.assertEqual(sheet.shape, (22, 34, 3))
+        self.assert_same_bits(sheet[12:22, 12:22], images[4])
