@@ -2,6 +2,7 @@
 // would flatter, since for large buffers it is often not the fastest.
 #include <cstring>
 #include <restride/cpu/moves.hpp>
+#include <set>
 
 #include "contenders.hpp"
 
@@ -43,15 +44,18 @@ Routes routes(const Job& job) {
   if (job.workload.converts()) return cast_loop_routes(job);
   const int64_t bytes = (job.workload.from.size_bytes() + job.workload.to.size_bytes()) / 2;
   Routes result;
-  for (const auto copy : {by_memcpy, by_vectors, by_streaming, by_four_streams}) {
-    result.emplace_back([=] {
-      parallel_ranges(job.threads, detail::divide_up(bytes, line_bytes),
-                      [=](int64_t first, int64_t last) {
-                        const int64_t begin = first * line_bytes;
-                        copy(job.dst + begin, job.src + begin,
-                             detail::lesser(last * line_bytes, bytes) - begin);
-                      });
-    });
+  // For a few bytes, the fastest copy leaves the other threads alone.
+  for (const int threads : std::set{1, job.threads}) {
+    for (const auto copy : {by_memcpy, by_vectors, by_streaming, by_four_streams}) {
+      result.emplace_back([=] {
+        parallel_ranges(threads, detail::divide_up(bytes, line_bytes),
+                        [=](int64_t first, int64_t last) {
+                          const int64_t begin = first * line_bytes;
+                          copy(job.dst + begin, job.src + begin,
+                               detail::lesser(last * line_bytes, bytes) - begin);
+                        });
+      });
+    }
   }
   return result;
 }

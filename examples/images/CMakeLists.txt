@@ -8,7 +8,8 @@ if(NOT TARGET peer::opencv OR NOT TARGET peer::opencv_imgproc OR NOT TARGET peer
 endif()
 
 add_executable(restride-images
-  main.cpp settings.cpp file_list.cpp probe.cpp decode.cpp manifest.cpp pack.cpp unpack.cpp output_folder.cpp)
+  main.cpp settings.cpp file_list.cpp probe.cpp decode.cpp resize.cpp manifest.cpp pack.cpp
+  unpack.cpp output_folder.cpp)
 target_link_libraries(restride-images PRIVATE
   restride_cli_support CLI11::CLI11 peer::opencv_imgcodecs peer::opencv_imgproc peer::opencv)
 restride_enable_warnings(restride-images)

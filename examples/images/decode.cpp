@@ -7,6 +7,7 @@
 
 #include "cli/errors.hpp"
 #include "probe.hpp"
+#include "resize.hpp"
 
 namespace restride::images {
 namespace {
@@ -77,13 +78,6 @@ cv::Size scaled_size(cv::Size size, const Sizing& sizing, int64_t max_pixels) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-// OpenCV's linear and cubic filters alias when they shrink, so the smooth ones average areas then.
-int interpolation(const std::string& filter, bool shrinks) {
-  if (filter == "nearest") return cv::INTER_NEAREST_EXACT;
-  if (shrinks && filter.rfind("smooth", 0) == 0) return cv::INTER_AREA;
-  return filter.find("cubic") != std::string::npos ? cv::INTER_CUBIC : cv::INTER_LINEAR;
-}
-
 // Where `length` starts when centred in `room`. A crop rounds to even, as torchvision's does.
 int centred(int length, int room) {
   return length <= room ? (room - length) / 2
@@ -105,11 +99,7 @@ cv::Mat decode_image(const std::string& path, PixelFormat channels, int64_t max_
 
 cv::Mat fit_image(const cv::Mat& image, const Sizing& sizing, int64_t max_pixels, Record& record) {
   const cv::Size size = scaled_size(image.size(), sizing, max_pixels);
-  cv::Mat scaled = image;
-  if (size != image.size()) {
-    cv::resize(image, scaled, size, 0, 0,
-               interpolation(sizing.filter, size.width <= image.cols && size.height <= image.rows));
-  }
+  const cv::Mat scaled = resize_image(image, size, sizing.filter);
   const cv::Size room = sizing.result().empty() ? size : sizing.result();
   record = {record.path_offset,
             record.row,

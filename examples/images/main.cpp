@@ -54,7 +54,7 @@ void add_pack(CLI::App& app, Request& request) {
   pack->add_option("--fill", request.fill, "The border, from 0 to 255 (default: 0)")
       ->type_name("R,G,B");
   pack->add_option("--filter", request.filter,
-                   "The smooth ones average when shrinking (default: smooth)")
+                   "The smooth ones are torchvision's, the others cv::resize's (default: smooth)")
       ->check(CLI::IsMember({"smooth", "smooth-cubic", "linear", "cubic", "nearest"}));
   pack->add_option("--shard", request.shard, "Pack only part I of N, counting from 0")
       ->type_name("I/N");

@@ -133,9 +133,9 @@ class Pack(ImageTest):
         self.assertEqual(self.manifest()[0]["offset"], [1, -5])
 
         halved = pixels.reshape(5, 2, 15, 2, 3).mean(axis=(1, 3))
-        self.assert_close(self.pixels_of(path, "--resize", "5x15"), halved, 0.5)
+        smooth = np.asarray(Image.fromarray(pixels).resize((15, 5), Image.BILINEAR))
         self.assert_close(
-            self.pixels_of(path, "--short-side", "5", "--crop", "5"), halved[:, 5:10], 0.5
+            self.pixels_of(path, "--short-side", "5", "--crop", "5"), smooth[:, 5:10], 1
         )
         boxed = self.pixels_of(path, "--preset", "yolo", "--letterbox", "15")
         self.assert_close(boxed, np.pad(halved, [(5, 5), (0, 0), (0, 0)], constant_values=114), 0.5)
@@ -143,6 +143,14 @@ class Pack(ImageTest):
             self.manifest()[0],
             {"file": str(path), "row": 0, "size": [10, 30], "scaled": [5, 15], "offset": [5, 0]},
         )
+
+    def test_the_smooth_filters_are_pillows(self):
+        pixels = random_array((61, 83, 3), "u1")
+        path = self.save("a.png", pixels)
+        for name, kind in [("smooth", Image.BILINEAR), ("smooth-cubic", Image.BICUBIC)]:
+            for height, width in [(20, 31), (100, 9), (61, 200), (1, 1)]:
+                resized = self.pixels_of(path, "--resize", f"{height}x{width}", "--filter", name)
+                self.assert_close(resized, Image.fromarray(pixels).resize((width, height), kind), 1)
 
     def test_presets(self):
         self.save("a.png", np.full((300, 500, 3), 255, "u1"))

@@ -3,7 +3,7 @@
 Not part of the test suite, because of what it needs. The photographs come with scikit-image, and
 the model from huggingface.co:
 
-    pip install onnx onnxruntime opencv-python-headless scikit-image timm torch torchvision
+    pip install onnx onnxruntime scikit-image timm torch torchvision
     ./run test && python tests/reference/images.py
 """
 
@@ -12,7 +12,6 @@ import sys
 import unittest
 from pathlib import Path
 
-import cv2
 import numpy as np
 import onnx
 import onnxruntime
@@ -37,16 +36,7 @@ def open_photo(path):
         return image.convert("RGB")
 
 
-def with_opencv(path):
-    """What --preset imagenet stands for."""
-    pixels = cv2.imread(str(path))[..., ::-1]
-    height, width = (side * 256 // min(pixels.shape[:2]) for side in pixels.shape[:2])
-    resized = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
-    return transforms.CenterCrop(224)(TO_INPUT(resized))
-
-
-def with_pillow(path):
-    """The usual torchvision pipeline. Its resizing filter is not OpenCV's."""
+def with_torchvision(path):
     return TO_INPUT(transforms.CenterCrop(224)(transforms.Resize(256)(open_photo(path))))
 
 
@@ -95,11 +85,10 @@ class Reference(ImageTest):
             with torch.no_grad():
                 return model(batch).topk(5).indices.tolist()
 
-        ours = top_five(torch.from_numpy(self.pack("--preset", "imagenet", inputs=PHOTOS)))
-        self.assertEqual(ours, top_five(torch.stack([with_opencv(path) for path in PHOTOS])))
-        pillows = top_five(torch.stack([with_pillow(path) for path in PHOTOS]))
-        for name, row, other in zip(NAMES, ours, pillows):
-            print(f"{name}: {row}; with Pillow's resizing {other}")
+        ours = torch.from_numpy(self.pack("--preset", "imagenet", inputs=PHOTOS))
+        theirs = torch.stack([with_torchvision(path) for path in PHOTOS])
+        print(f"{(ours != theirs).float().mean():.4%} of the input's values differ")
+        self.assertEqual(top_five(ours), top_five(theirs))
 
     def test_a_photograph_and_real_activations_equal_numpy_transpose(self):
         self.program = "restride"
@@ -108,7 +97,7 @@ class Reference(ImageTest):
         self.assert_same_bits(planar, photo.transpose(0, 3, 1, 2))
         model = timm.create_model("resnet18.a1_in1k", pretrained=True, features_only=True).eval()
         with torch.no_grad():
-            for layer in model(torch.stack([with_pillow(path) for path in PHOTOS])):
+            for layer in model(torch.stack([with_torchvision(path) for path in PHOTOS])):
                 result = self.through(layer.numpy(), "convert", "--from", "NCHW", "--to", "NHWC")
                 self.assert_same_bits(result, layer.numpy().transpose(0, 2, 3, 1))
 

@@ -12,8 +12,9 @@
 
 namespace restride::detail {
 
-// Both stages, and the lines that feed them, should stay in L1.
-inline constexpr int64_t chunk_stage_bytes = int64_t{16} * 1024;
+// A chunk's size on its wider side, which is seldom the staged one. Larger chunks have longer runs,
+// and smaller ones keep the narrower side's stage in L1.
+inline constexpr int64_t chunk_stage_bytes = int64_t{32} * 1024;
 // A side with shorter runs than this is better staged.
 inline constexpr int64_t min_direct_run = 32;
 

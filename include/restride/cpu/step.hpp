@@ -68,7 +68,8 @@ struct Step {
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
   int64_t l1_bytes;
-  bool beyond_l2;  // So much is moved that misses cost more than prefetching does.
+  bool beyond_l2;      // So much is moved that misses cost more than prefetching does.
+  bool far_beyond_l2;  // So much that it probably comes from memory, and not from a shared cache.
   bool stream;
 };
 

@@ -46,7 +46,7 @@ inline Conditions conditions_for(int64_t dst_bytes, Stores stores) {
   const CacheSizes caches = cache_sizes();
   const bool stream = stores == Stores::automatic ? dst_bytes > streaming_threshold_bytes(caches)
                                                   : stores == Stores::streaming;
-  return {caches.l1_bytes, dst_bytes > caches.l2_bytes, stream};
+  return {caches.l1_bytes, dst_bytes > caches.l2_bytes, dst_bytes > 4 * caches.l2_bytes, stream};
 }
 
 inline int parts_worth(int64_t bytes) {

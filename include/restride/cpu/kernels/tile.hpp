@@ -150,12 +150,11 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
     set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
   }
   set_block(plane.cols, units / plane.rows.block);
-  // With a short side there are few streams, and the hardware follows those by itself.
-  constexpr int64_t few = 8;
-  const bool few_streams =
-      (plane.rows.count - plane.padding_rows <= few && plane.cols.blocks > 1) ||
-      (plane.cols.count <= few && plane.rows.blocks > 1);
-  step.prefetches = conditions.beyond_l2 && !few_streams;
+  // With a short side there are few streams. The hardware follows those well enough from a cache.
+  constexpr int64_t few = 16;
+  const bool few_streams = (plane.rows.count <= few && plane.cols.blocks > 1) ||
+                           (plane.cols.count <= few && plane.rows.blocks > 1);
+  step.prefetches = few_streams ? conditions.far_beyond_l2 : conditions.beyond_l2;
 }
 
 // How many lines a pitch apart fit in L1. Addresses 4 KiB apart compete for the same few places.
