@@ -24,12 +24,12 @@ struct Picture {
                             formats[format].first, bottom_up ? -pitch : pitch);
   }
 
-  // Negative for an alpha that the picture lacks.
+  // An alpha that the picture lacks is opaque.
   int at(int64_t row, int64_t col, char letter) const {
     const std::size_t channel = letters == "Y" && letter != 'A' ? 0 : letters.find(letter);
     const auto* pixels = static_cast<const std::uint8_t*>(image.data) + row * image.pitch_bytes;
     return channel == std::string_view::npos
-               ? -1
+               ? 255
                : pixels[static_cast<std::size_t>(col) * letters.size() + channel];
   }
 };
@@ -85,8 +85,7 @@ TEST_P(Images, BatchesOfMixedSizesAndFormatsWithBorders) {
           const int64_t offset = layout.axis_name(1) == 'C'
                                      ? layout.offset_bytes({n, c, i / width, i % width})
                                      : layout.offset_bytes({n, i / width, i % width, c});
-          expected.begin()[offset / 4] =
-              picture.at(0, 0, letters[c]) < 0 ? 1 : static_cast<float>(pixel - 1) * scales[c];
+          expected.begin()[offset / 4] = static_cast<float>(pixel - 1) * scales[c];
         }
       }
     }
@@ -112,6 +111,19 @@ TEST_P(Images, ATileOfATensorGoesBackToPixels) {
               i % 4 == 3 ? 65535 : original[((i / 4 / 36 + 5) * 50 + i / 4 % 36 + 7) * 3 + i % 4])
         << i;
   }
+}
+
+TEST(Image, UnpackTakesConstantsInTheTensorsOrder) {
+  const float rgb[] = {1, 1, 1};
+  Bytes bgra(4);
+  const ConstView tensor = view(rgb, "CHW", {3, 1, 1});
+  const Image pixel = image(bgra.data(), 1, 1, PixelFormat::bgra);
+  ASSERT_TRUE(
+      succeeds(unpack(tensor, PixelFormat::rgb, pixel, Transform::affine(0, {10, 20, 30}))));
+  EXPECT_EQ(bgra, (Bytes{30, 20, 10, 255}));
+  EXPECT_TRUE(
+      fails_with(unpack(tensor, PixelFormat::rgb, pixel, Transform::cast().channels({0, 0, 0, 0})),
+                 StatusCode::invalid_argument, "no channel map"));
 }
 
 TEST(Image, OneBadImageIsNamedAndNothingIsWritten) {

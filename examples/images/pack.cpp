@@ -1,7 +1,6 @@
 // Image files to a batch. Each thread decodes one image at a time, straight into the mapped output.
 #include <iostream>
 #include <mutex>
-#include <opencv2/imgproc.hpp>
 #include <restride/interop/opencv.hpp>
 #include <restride/lower/arithmetic.hpp>
 
@@ -41,7 +40,8 @@ class Packer {
     layout_for(count_, {2, 2});  // A bad format is reported before any image is read.
     if (count_ == 0) {
       throw Failure(files_.size() != 0 ? "this shard has no images"
-                                       : "no images were found; --recursive looks in subfolders");
+                                       : "no images were found; --recursive looks in subfolders, "
+                                         "but not through links to folders");
     }
     const int64_t rows = number_rows();
     const Layout layout = layout_for(rows, row_size());
@@ -65,7 +65,8 @@ class Packer {
               << cli::shape_text(shape) << ", listed in " << cli::printable(manifest_path) << '\n';
     if (rows != count_) std::cout << "skipped " << count_ - rows << " of " << count_ << " images\n";
     if (files_.ignored() != 0)
-      std::cout << "ignored " << files_.ignored() << " other files or subfolders\n";
+      std::cout << "ignored " << files_.ignored()
+                << " other files, subfolders or links to folders\n";
   }
 
  private:
@@ -131,7 +132,7 @@ class Packer {
   }
 
   void pack_file(int64_t file, const View& batch) const {
-    cv::Mat pixels = load(file);
+    const cv::Mat pixels = load(file);
     const Record& record = files_[file];
     const cv::Size size(static_cast<int>(batch.layout().extent('W')),
                         static_cast<int>(batch.layout().extent('H')));
@@ -140,12 +141,6 @@ class Packer {
                     files_.path(first_good_file()) + " is " + size_text(size) +
                     "; give --resize, --crop, --letterbox or --preset");
     }
-    // The library would make an added alpha 1.0 or the dtype's largest value, whatever the mean.
-    if (channel_count(colours_.channels) == 4 && pixels.channels() < 4) {
-      cv::cvtColor(pixels, pixels,
-                   pixels.channels() == 1 ? cv::COLOR_GRAY2BGRA : cv::COLOR_BGR2BGRA);
-    }
-
     const DType pixel_type = view(pixels).layout().dtype();
     std::vector<double> fill = fill_;
     for (double& value : fill) value *= detail::full_scale(pixel_type) / 255;

@@ -60,23 +60,29 @@ Request with_preset(Request request) {
   const auto unless_given = [](std::string& option, const char* value) {
     option = option.empty() ? value : option;
   };
-  const bool sized = !request.resize.empty() || !request.short_side.empty() ||
-                     !request.crop.empty() || !request.letterbox.empty();
+  const bool stretches = !request.resize.empty();
   const bool imagenet = request.preset == "imagenet";
   if (imagenet || request.preset == "clip") {
-    if (!request.channels.empty() && request.channels != "rgb") {
+    const bool uses_constants = request.mean.empty() || request.deviation.empty();
+    if (uses_constants && !request.channels.empty() && request.channels != "rgb") {
       throw UsageError("the constants of --preset " + request.preset + " are for --channels rgb");
     }
     unless_given(request.mean, imagenet ? "0.485,0.456,0.406" : "0.48145466,0.4578275,0.40821073");
     unless_given(request.deviation,
                  imagenet ? "0.229,0.224,0.225" : "0.26862954,0.26130258,0.27577711");
     unless_given(request.filter, imagenet ? "smooth" : "smooth-cubic");
-    if (!sized) request.short_side = imagenet ? "256" : "224";
-    if (!sized) request.crop = "224";
+    if (stretches || !request.letterbox.empty()) return request;
+    // Another crop keeps the preset's proportion to the short side.
+    unless_given(request.crop, "224");
+    const cv::Size crop = parse_size("--crop", request.crop);
+    unless_given(
+        request.short_side,
+        std::to_string(std::max(crop.height, crop.width) * (imagenet ? 256 : 224) / 224).c_str());
   } else if (request.preset == "yolo") {
     unless_given(request.fill, "114");
     unless_given(request.filter, "linear");
-    if (!sized) request.letterbox = "640";
+    if (!stretches && request.short_side.empty() && request.crop.empty())
+      unless_given(request.letterbox, "640");
   }
   return request;
 }
@@ -101,7 +107,8 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels) {
                                   : "those of " + request.channels));
   }
   if (detail::is_integer(dtype) && (!request.mean.empty() || !request.deviation.empty())) {
-    throw UsageError("a mean and a standard deviation need a float dtype");
+    throw UsageError(std::string(request.preset.empty() ? "a" : "the preset's") +
+                     " mean and standard deviation need a float dtype");
   }
   if (!request.mean.empty())
     colours.mean = parse_numbers("--mean", request.mean, colours.channels, -1, 1);

@@ -72,6 +72,27 @@ RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& ba
 RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
                          const Packing& packing, const Executor& executor);
 
+namespace detail {
+inline namespace RESTRIDE_ISA {
+
+inline Status check_image_transform(const Transform& transform) {
+  if (!Access::state(transform).map.is_set && Access::state(transform).axis == 'C') return {};
+  return fail(
+      StatusCode::invalid_argument,
+      "an image's transform must be along C, and have no channel map: the pixel formats give that");
+}
+
+inline Plan plan_unpacking(const Layout& tensor, PixelFormat channels, const Image& image,
+                           Transform transform, const Options& options) {
+  const Status checked = check_image_transform(transform);
+  Access::state(transform).describes_source = true;
+  return make_plan(checked.ok() ? tensor : Layout(checked), image.view().layout(),
+                   transform.channels(channels, image.format), options);
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+
 inline namespace RESTRIDE_ISA {
 
 /// An image whose dtype comes from the pointer.
@@ -93,17 +114,18 @@ inline Status pack(const ConstImage& image, const View& tensor, const Packing& p
 }
 
 /// The way back: a tensor with axes C, H and W, or a crop of one, to an image of the same size.
-/// `channels` are the tensor's.
+/// `channels` are the tensor's, and so is the order of the transform's constants.
 inline Status unpack(const ConstView& tensor, PixelFormat channels, const Image& image,
                      const Transform& transform = Transform::cast(), const Options& options = {}) {
-  return convert(tensor, image.view(), transform.channels(channels, image.format), options);
+  return detail::plan_unpacking(tensor.layout(), channels, image, transform, options)
+      .run(tensor.data(), image.data);
 }
 
 inline Status unpack(const ConstView& tensor, PixelFormat channels, const Image& image,
                      const Transform& transform, const Executor& executor,
                      const Options& options = {}) {
-  return convert(tensor, image.view(), transform.channels(channels, image.format), executor,
-                 options);
+  return detail::plan_unpacking(tensor.layout(), channels, image, transform, options)
+      .run(tensor.data(), image.data, executor);
 }
 
 }  // namespace RESTRIDE_ISA

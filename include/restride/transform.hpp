@@ -33,6 +33,7 @@ struct TransformSpec {
   Values factor;  // The scale or the standard deviation.
   Units units;
   char axis;
+  bool describes_source;  // The constants are in the order of its channels.
   bool exact;
   ChannelMap map;
 };
@@ -106,7 +107,9 @@ class Transform {
     return result;
   }
 
-  /// Grey is repeated for colour, and an added alpha is opaque: an integer's largest value, or 1.0.
+  /// Grey is repeated for colour, and an added alpha is opaque. On the way to a model that is a
+  /// full source pixel, transformed; on the way back to pixels it is the destination's largest
+  /// value.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform channels(PixelFormat from,
                                                               PixelFormat to) const {
     const std::string_view sources = detail::channel_letters(from);
@@ -128,7 +131,14 @@ class Transform {
 
   RESTRIDE_PER_ISA constexpr Transform(Kind kind, const Values& shift, const Values& factor,
                                        Units units, char axis)
-      : state_{kind, shift, factor, units, detail::upper_case(axis), false, {}} {}
+      : state_{kind,
+               shift,
+               factor,
+               units,
+               detail::upper_case(axis),
+               kind == Kind::denormalise || kind == Kind::dequantise,
+               false,
+               {}} {}
 
   detail::TransformSpec state_;
 };

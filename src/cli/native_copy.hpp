@@ -5,13 +5,14 @@
 
 namespace restride::cli {
 
-// An array of real numbers with the bytes of each reversed, for a cast from the other byte order.
+// An array with the bytes of each number reversed, for a cast from the other byte order.
 // It lies in a temporary file beside `output`, since it may not fit in memory.
 class NativeCopy {
  public:
   NativeCopy(const NpyInput& input, const std::string& output, int threads)
       : file_(output, input.header().data_bytes()) {
-    const int64_t element_bytes = input.header().dtype.bytes;
+    const DType type = input.header().dtype;
+    const int64_t element_bytes = type.kind == DType::Kind::complex ? type.bytes / 2 : type.bytes;
     const Layout bytes(dtype::u8, "EB",
                        {input.header().data_bytes() / element_bytes, element_bytes});
     run_in_parallel(make_plan(bytes.flip('B'), bytes), input.data(), file_.data(), threads);

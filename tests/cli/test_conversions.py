@@ -90,6 +90,10 @@ class Conversions(CommandTest):
             pixels = self.through(array, "permute", "--axes", "0,2,3,1", "--dtype", "u8")
             self.assert_same_bits(pixels, np.rint(moved).clip(0, 255).astype("u1"))
 
+    def test_complex_numbers_only_change_their_byte_order(self):
+        native = self.through(np.array([1 + 2j], ">c8"), "permute", "--axes", "0", "--dtype", "c64")
+        self.assert_same_bits(native, np.array([1 + 2j], "c8"))
+
     def test_bf16_is_two_raw_bytes(self):
         array = np.arange(-6, 6, dtype="f4").reshape(3, 4)
         raw = self.through(array, "rearrange", "a b -> (b a)", "--dtype", "bf16")

@@ -116,7 +116,7 @@ class Pack(ImageTest):
             [(row, f"in/{name}") for row, name in enumerate(names)],
         )
         self.assertEqual(len(self.pack()), 5)
-        self.assertIn("ignored 3 other files or subfolders", self.output)
+        self.assertIn("ignored 3 other files", self.output)
 
     def test_shards_cover_the_list_once(self):
         images = self.save_noise(7)
@@ -163,6 +163,12 @@ class Pack(ImageTest):
             batch = self.pack("--preset", preset)
             self.assertEqual(batch.shape, (2, 3, side, side))
             self.assert_close(batch[:, 0, side // 2, side // 2], [white] * 2, 1e-4)
+
+    def test_one_size_option_leaves_the_rest_of_a_preset(self):
+        self.save("a.png", gradient(300, 600))
+        for option, short_side in [(("--crop", "112"), 128), (("--short-side", "232"), 232)]:
+            self.pack("--preset", "imagenet", *option)
+            self.assertEqual(self.manifest()[0]["scaled"], [short_side, 2 * short_side])
 
 
 class Unpack(ImageTest):

@@ -157,39 +157,41 @@ RESTRIDE_INLINE void prefetch_step(const Byte* elements) {
     RESTRIDE_PREFETCH_L2(elements + i);
 }
 
-// At least step_elements. The last step is shifted back over the one before.
+// Runs of at least step_elements. The last step is shifted back over the one before.
 template <class From, class To, bool Divides>
-RESTRIDE_INLINE void convert_steps(const Run& run, const Finisher<To>& finisher) {
-  const auto [src, dst, count, later_src, later_dst] = run;
+void convert_long(const Run& runs, const Arithmetic& arithmetic) {
   constexpr int64_t from_bytes = sizeof(From);
   constexpr int64_t to_bytes = sizeof(To);
-  for (int64_t done = 0; done < count; done += step_elements) {
-    const int64_t first = lesser(done, count - step_elements);
-    prefetch_step<from_bytes>(later_src + first * from_bytes);
-    prefetch_step<to_bytes>(later_dst + first * to_bytes);
-    Floats values[simd::batch];
-    RESTRIDE_UNROLL
-    for (int64_t i = 0; i < simd::batch; ++i) {
-      values[i] = finisher.template apply<Divides>(
-          load<From>(src + (first + i * simd::float_lanes) * from_bytes));
+  const Finisher<To> finisher(arithmetic);
+  for_each_repeat(runs, [&](const Run& run) {
+    const int64_t last = run.count - step_elements;
+    for (int64_t done = 0; done < run.count; done += step_elements) {
+      const int64_t first = lesser(done, last);
+      prefetch_step<from_bytes>(run.later_src + first * from_bytes);
+      prefetch_step<to_bytes>(run.later_dst + first * to_bytes);
+      Floats values[simd::batch];
+      RESTRIDE_UNROLL
+      for (int64_t i = 0; i < simd::batch; ++i) {
+        values[i] = finisher.template apply<Divides>(
+            load<From>(run.src + (first + i * simd::float_lanes) * from_bytes));
+      }
+      finisher.store(run.dst + first * to_bytes, values);
     }
-    finisher.store(dst + first * to_bytes, values);
-  }
+  });
 }
 
 template <class From, class To>
-void convert(const Run& run, const Arithmetic& arithmetic) {
-  if (run.count < step_elements) {
-    Byte short_src[step_elements * sizeof(From)] = {};
-    Byte short_dst[step_elements * sizeof(To)];
-    std::memcpy(short_src, run.src, to_size(run.count) * sizeof(From));
-    convert<From, To>({short_src, short_dst, step_elements}, arithmetic);
-    std::memcpy(run.dst, short_dst, to_size(run.count) * sizeof(To));
-  } else if (arithmetic.divides) {
-    convert_steps<From, To, true>(run, Finisher<To>(arithmetic));
-  } else {
-    convert_steps<From, To, false>(run, Finisher<To>(arithmetic));
-  }
+void convert(const Run& runs, const Arithmetic& arithmetic) {
+  const Cast cast =
+      arithmetic.divides ? convert_long<From, To, true> : convert_long<From, To, false>;
+  if (runs.count >= step_elements) return cast(runs, arithmetic);
+  for_each_repeat(runs, [&](const Run& run) {
+    Byte src[step_elements * sizeof(From)] = {};
+    Byte dst[step_elements * sizeof(To)];
+    std::memcpy(src, run.src, to_size(run.count) * sizeof(From));
+    cast({src, dst, step_elements}, arithmetic);
+    std::memcpy(run.dst, dst, to_size(run.count) * sizeof(To));
+  });
 }
 
 template <class... Types>

@@ -35,7 +35,9 @@ struct Chunking {
   Loops chunks;
   int64_t pixels;  // In one chunk.
   int64_t run_length;
-  Loops runs;  // Within one channel of a chunk, with steps as the cast sees them.
+  // The runs of one channel of a chunk, with steps as the cast sees them. It does the first loop.
+  Loop repeat;
+  Loops runs;
   Route src;
   Route dst;
 };
@@ -178,6 +180,7 @@ class Chunker {
                             out.dst.staged ? place * dst_bytes_ : loop.dst_step_bytes});
       }
     }
+    out.repeat = out.runs.empty() ? Loop{1, 0, 0} : out.runs.remove(0);
     out.src.is_foreseeable = !out.src.staged || is_compact(gather, &Loop::src_step_bytes);
     out.dst.is_foreseeable = !out.dst.staged || is_compact(scatter, &Loop::dst_step_bytes);
     simplify(gather);

@@ -82,22 +82,18 @@ class RunCaster {
     return names[static_cast<int>(way_)];
   }
 
-  void operator()(const Run& run, const Arithmetic& arithmetic) const {
-    if (way_ == Way::direct) return direct_(run, arithmetic);
-    if (way_ == Way::copy)
-      return static_cast<void>(std::memcpy(run.dst, run.src, to_size(run.count * to_.bytes)));
-    for (int64_t done = 0; done < run.count; done += piece) {
-      const int64_t size = lesser(piece, run.count - done);
-      const Byte* from = run.src + done * from_.bytes;
-      Byte* to = run.dst + done * to_.bytes;
-      if (way_ == Way::through_f32) {
-        through_f32(
-            {from, to, size, run.later_src + done * from_.bytes, run.later_dst + done * to_.bytes},
-            arithmetic);
+  void operator()(const Run& runs, const Arithmetic& arithmetic) const {
+    if (way_ == Way::direct) return direct_(runs, arithmetic);
+    for_each_repeat(runs, [&](const Run& run) {
+      for (int64_t done = 0; done < run.count; done += piece) {
+        Run part = shifted(run, done * from_.bytes, done * to_.bytes);
+        part.count = lesser(piece, run.count - done);
+        if (way_ == Way::copy) std::memcpy(part.dst, part.src, to_size(part.count * to_.bytes));
+        if (way_ == Way::through_f32) through_f32(part, arithmetic);
+        if (way_ == Way::integers) through_i64(part.src, part.dst, part.count);
+        if (way_ == Way::f64) through_f64(part.src, part.dst, part.count, arithmetic);
       }
-      if (way_ == Way::integers) through_i64(from, to, size);
-      if (way_ == Way::f64) through_f64(from, to, size, arithmetic);
-    }
+    });
   }
 
  private:

@@ -23,12 +23,7 @@ class BatchPacker {
       return fail(StatusCode::mismatch, "axis N: there are {} images, destination has {}",
                   {images_ == nullptr ? 0 : count_, batch_.layout().extent('N')});
     }
-    const TransformSpec& spec = Access::state(packing_.transform);
-    if (spec.map.is_set || spec.axis != 'C' || (describes_source(spec) && is_per_channel(spec))) {
-      return fail(StatusCode::invalid_argument,
-                  "a packing's transform must have no channel map, and its constants must be the "
-                  "tensor's, along C");
-    }
+    RESTRIDE_TRY(check_image_transform(packing_.transform));
     RESTRIDE_TRY(check_values(packing_.fill, "fill", 'C', channel_count(packing_.channels),
                               "finite", [](double) { return true; }));
     RESTRIDE_TRY(check_distinct(geometry_of(batch_.layout())));
@@ -72,7 +67,9 @@ class BatchPacker {
     const ConstView source = image.view();
     const Layout& batch = batch_.layout();
     const Layout row = count_ == 1 ? batch : batch.crop('N', index, index + 1);
-    const Transform transform = packing_.transform.channels(image.format, packing_.channels);
+    Transform for_border = packing_.transform;
+    Access::state(for_border).describes_source = false;
+    const Transform transform = for_border.channels(image.format, packing_.channels);
     const int64_t height = row.extent('H');
     const int64_t width = row.extent('W');
     const Placement& placement = packing_.placement;
@@ -95,19 +92,13 @@ class BatchPacker {
         make_plan(source.layout(), beside.crop('W', left, right), transform, packing_.options);
     RESTRIDE_TRY(visit(inside, source.data()));
 
-    // The pixel already has the tensor's channels. An alpha that the image lacks stays opaque.
-    Transform for_border = transform;
-    ChannelMap& map = Access::state(for_border).map;
-    const IntList image_sources = map.sources;
-    map.sources = {};
-    map.source_count = image_sources.size();
+    const int channels = channel_count(packing_.channels);
     Byte pixel[4 * sizeof(double)] = {};
-    for (int c = 0; c < image_sources.size(); ++c) {
-      map.sources.push_back(image_sources[c] == Transform::constant_channel ? image_sources[c] : c);
+    for (int c = 0; c < channels; ++c) {
       RunCaster::write_constant(packing_.fill[c], image.dtype, find_casts(inside.tier()),
                                 pixel + c * image.dtype.bytes);
     }
-    const Layout one_pixel(image.dtype, "C", {image_sources.size()});
+    const Layout one_pixel(image.dtype, "C", {channels});
     for (const Layout& strip : {row.crop('H', 0, top), beside.crop('W', 0, left),
                                 beside.crop('W', right, width), row.crop('H', bottom, height)}) {
       if (strip.element_count() == 0) continue;

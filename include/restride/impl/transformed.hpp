@@ -76,22 +76,18 @@ class ChunkRunner {
       const int64_t channel = group.dst.first + i;
       const int64_t source = transformed.channels.source_of(channel);
       if (source == Transform::constant_channel) {
-        RunCaster::write_constant(
-            spec.map.constant_is_alpha ? full_scale(plan_.to.dtype) : spec.map.constant,
-            plan_.to.dtype, find_casts(plan_.tier), constant_);
+        make_constant(spec, channel);
         planes_.push_back({0, constant_, {}});
       } else {
         planes_.push_back({(source - group.src.first) * chunking.src.plane_step_bytes, nullptr,
                            arithmetic_of(spec, plan_.from.dtype, plan_.to.dtype,
-                                         describes_source(spec) ? source : channel)});
+                                         spec.describes_source ? source : channel)});
       }
     }
     tail_slots_ = group.tail_slots;
   }
 
   void run(const Byte* src, Byte* dst, int64_t first, int64_t last) {
-    // A stage keeps its constant planes from one chunk to the next.
-    if (chunking_.dst.staged) fill_constant_planes(dst_stage_);
     Odometer position(chunking_.chunks, first);
     for (int64_t chunk = first; chunk < last; ++chunk) {
       const Byte* from = src + (chunking_.src_offset_bytes + position.src_bytes);
@@ -104,13 +100,12 @@ class ChunkRunner {
         planes.later_src = src + (chunking_.src_offset_bytes + position.src_bytes);
       if (chunking_.dst.is_foreseeable)
         planes.later_dst = dst + (chunking_.dst_offset_bytes + position.dst_bytes);
+      planes.repeat = chunking_.repeat;
       if (chunking_.src.staged) move(gather_, from, src_stage_);
       cast_planes(planes);
-      if (chunking_.dst.staged) {
-        move(scatter_, dst_stage_, to);
-      } else {
-        fill_constant_planes(to);
-      }
+      // A stage keeps its constant planes from one chunk to the next.
+      if (!chunking_.dst.staged || chunk == first) fill_constant_planes(planes);
+      if (chunking_.dst.staged) move(scatter_, dst_stage_, to);
     }
   }
 
@@ -121,46 +116,59 @@ class ChunkRunner {
     Arithmetic arithmetic;
   };
 
+  // On the way to a model, an added alpha is a full pixel that goes the way of the others.
+  void make_constant(const TransformSpec& spec, int64_t channel) {
+    const DType from = plan_.from.dtype;
+    const DType to = plan_.to.dtype;
+    const CastFinder casts = find_casts(plan_.tier);
+    if (!spec.map.constant_is_alpha || spec.describes_source ||
+        (is_float(from) && is_integer(to) && spec.kind != TransformSpec::Kind::quantise)) {
+      return RunCaster::write_constant(
+          spec.map.constant_is_alpha ? full_scale(to) : spec.map.constant, to, casts, constant_);
+    }
+    Byte opaque[sizeof constant_];
+    RunCaster::write_constant(full_scale(from), from, casts, opaque);
+    caster_({opaque, constant_, 1}, arithmetic_of(spec, from, to, channel));
+  }
+
   void move(const Step& step, const Byte* src, Byte* dst) const {
     plan_.kernels->run(step, src, dst, plan_.fill, 0, step.work_items);
   }
 
-  // Calls `visit(src_offset, dst_offset)` for each run of one plane.
+  // Calls `visit` with the runs of one plane. `first` is the first plane's first run.
   template <class Visit>
-  void for_each_run(int64_t plane, Visit visit) const {
-    Odometer run(chunking_.runs, 0);
-    for (int64_t done = 0; done < chunking_.pixels; done += chunking_.run_length, run.advance()) {
-      visit(run.src_bytes, plane * chunking_.dst.plane_step_bytes + run.dst_bytes);
+  void for_each_run(const Run& first, int64_t src_plane_bytes, int64_t plane, Visit visit) const {
+    const int64_t dst_plane_bytes = plane * chunking_.dst.plane_step_bytes;
+    Odometer position(chunking_.runs, 0);
+    for (int64_t done = 0; done < chunking_.pixels;
+         done += first.count * first.repeat.count, position.advance()) {
+      visit(shifted(first, src_plane_bytes + position.src_bytes,
+                    dst_plane_bytes + position.dst_bytes));
     }
   }
 
-  // `first` is the first run of the first plane.
   void cast_planes(const Run& first) const {
     for (int i = 0; i < planes_.size(); ++i) {
       const ChannelPlane& plane = planes_[i];
       if (plane.constant != nullptr) continue;
-      for_each_run(i, [&](int64_t src_offset, int64_t dst_offset) {
-        src_offset += plane.src_offset_bytes;
-        caster_({first.src + src_offset, first.dst + dst_offset, first.count,
-                 first.later_src + src_offset, first.later_dst + dst_offset},
-                plane.arithmetic);
-      });
+      for_each_run(first, plane.src_offset_bytes, i,
+                   [&](const Run& runs) { caster_(runs, plane.arithmetic); });
     }
   }
 
-  void fill_constant_planes(Byte* dst) const {
+  void fill_constant_planes(const Run& first) const {
     const int64_t element_bytes = plan_.to.dtype.bytes;
-    const int64_t run_bytes = chunking_.run_length * element_bytes;
+    const int64_t run_bytes = first.count * element_bytes;
     for (int i = 0; i < planes_.size() + tail_slots_; ++i) {
       const Byte* value = i < planes_.size() ? planes_[i].constant : plan_.fill;
       if (value == nullptr) continue;
-      for_each_run(i, [&](int64_t /*src_offset*/, int64_t dst_offset) {
-        Byte* run = dst + dst_offset;
-        std::memcpy(run, value, to_size(element_bytes));
+      const auto fill = [&](const Run& run) {
+        std::memcpy(run.dst, value, to_size(element_bytes));
         for (int64_t done = element_bytes; done < run_bytes; done *= 2) {
-          std::memcpy(run + done, run, to_size(lesser(done, run_bytes - done)));
+          std::memcpy(run.dst + done, run.dst, to_size(lesser(done, run_bytes - done)));
         }
-      });
+      };
+      for_each_run(first, 0, i, [&](const Run& runs) { for_each_repeat(runs, fill); });
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "restride/detail/bits.hpp"
+#include "restride/lower/box.hpp"
 #include "restride/transform.hpp"
 
 namespace restride::detail {
@@ -23,6 +24,7 @@ struct Run {
   // Runs of the same length that will be needed soon. They are prefetched along the way.
   const Byte* later_src = src;
   const Byte* later_dst = dst;
+  Loop repeat = {1, 0, 0};  // Short runs go many to a call.
 };
 
 using Cast = void (*)(const Run& run, const Arithmetic& arithmetic);
@@ -32,6 +34,21 @@ using Cast = void (*)(const Run& run, const Arithmetic& arithmetic);
 using CastFinder = Cast (*)(DType from, DType to);
 
 inline namespace RESTRIDE_ISA {
+
+// The same run further on.
+constexpr Run shifted(const Run& run, int64_t src_bytes, int64_t dst_bytes) {
+  return {run.src + src_bytes,       run.dst + dst_bytes,       run.count,
+          run.later_src + src_bytes, run.later_dst + dst_bytes, run.repeat};
+}
+
+// Calls `visit` with each repeat as a run of its own.
+template <class Visit>
+RESTRIDE_INLINE void for_each_repeat(Run run, Visit visit) {
+  const Loop repeat = run.repeat;
+  run.repeat = {1, 0, 0};
+  for (int64_t i = 0; i < repeat.count; ++i)
+    visit(shifted(run, i * repeat.src_step_bytes, i * repeat.dst_step_bytes));
+}
 
 constexpr bool is_integer(DType type) {
   return type.kind == DType::Kind::signed_int || type.kind == DType::Kind::unsigned_int;
@@ -58,11 +75,6 @@ constexpr int64_t highest_of(DType integer) {
 // A fully bright or opaque pixel.
 constexpr double full_scale(DType pixel) {
   return is_integer(pixel) ? static_cast<double>(highest_of(pixel)) : 1;
-}
-
-constexpr bool describes_source(const TransformSpec& spec) {
-  return spec.kind == TransformSpec::Kind::denormalise ||
-         spec.kind == TransformSpec::Kind::dequantise;
 }
 
 constexpr bool is_per_channel(const TransformSpec& spec) {

@@ -122,7 +122,7 @@ inline Status check_transform(const TransformSpec& spec, const Geometry& from, c
     RESTRIDE_TRY(check_axes(from, to));
   }
   return check_constants(spec, from.dtype, to.dtype,
-                         describes_source(spec) ? src_channels : dst_channels);
+                         spec.describes_source ? src_channels : dst_channels);
 }
 
 }  // namespace RESTRIDE_ISA

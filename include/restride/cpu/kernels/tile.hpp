@@ -73,7 +73,7 @@ struct Kernels {
     block.next = next;
   }
 
-  // Finishes each source line in one visit, for rows that would push each other out of L1.
+  // Finishes each source line in one visit, for rows that are few or collide in L1.
   static void across(Block& block) {
     const Block b = block;
     for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
@@ -150,10 +150,8 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
     set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
   }
   set_block(plane.cols, units / plane.rows.block);
-  // With a short side there are few streams. The hardware follows those well enough from a cache.
-  constexpr int64_t few = 16;
-  const bool few_streams = (plane.rows.count <= few && plane.cols.blocks > 1) ||
-                           (plane.cols.count <= few && plane.rows.blocks > 1);
+  // With few columns there are few streams. The hardware follows those well enough from a cache.
+  const bool few_streams = plane.cols.count <= 16 && plane.rows.blocks > 1;
   step.prefetches = few_streams ? conditions.far_beyond_l2 : conditions.beyond_l2;
 }
 
@@ -169,9 +167,13 @@ inline void prepare(Step& step, const Conditions& conditions) {
                                                      Kernels<4>::choose, Kernels<8>::choose};
   const Plane& plane = step.plane;
   set_blocks(step, conditions);
+  // A panel of a few rows is over before it has paid for its set-up, and they need no prefetcher.
+  const bool few_rows = plane.rows.count <= 24 && plane.cols.count > 2 * plane.rows.count;
+  const bool rows_collide = lines_that_fit(src_step(plane.rows), conditions) < plane.rows.block;
   const bool go_across =
-      lines_that_fit(src_step(plane.rows), conditions) < plane.rows.block &&
+      (few_rows || rows_collide) &&
       lines_that_fit(dst_step(plane.cols), conditions) * plane.unit_bytes >= sweep_bytes;
+  if (go_across && few_rows && plane.cols.blocks > 1) step.prefetches = false;
   step.kernel = choose[log2_of(plane.unit_bytes)](step, go_across);
 }
 
