@@ -62,7 +62,7 @@ add_executable(restride-one-file consumer/one_file.cpp)
 target_link_libraries(restride-one-file PRIVATE restride::headers)
 restride_enable_warnings(restride-one-file)
 if(NOT MSVC)
-  target_compile_options(restride-one-file PRIVATE -O2 -fno-exceptions -fno-rtti)
+  target_compile_options(restride-one-file PRIVATE -fno-exceptions -fno-rtti)
 endif()
 add_test(NAME consumer.one_file COMMAND restride-one-file)
 

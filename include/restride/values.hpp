@@ -43,7 +43,8 @@ class Values {
       copied_[i] = static_cast<double>(numbers[i]);
   }
 
-  template <class Container, class = decltype(AnyNumber(*std::declval<Container&>().data()))>
+  template <class Container, class = std::enable_if_t<std::is_arithmetic_v<std::remove_pointer_t<
+                                 decltype(std::declval<Container&>().data())>>>>
   RESTRIDE_PER_ISA constexpr Values(Container&& numbers)
       : Values(numbers.data(), static_cast<int64_t>(numbers.size())) {
     if (!std::is_lvalue_reference_v<Container>) list_ = nullptr;
