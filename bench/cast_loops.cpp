@@ -19,7 +19,7 @@ To from_float(float value) {
 #else
     detail::casts::convert<float, Float16>(
         {reinterpret_cast<const std::uint8_t*>(&value), reinterpret_cast<std::uint8_t*>(&half), 1},
-        {});
+        detail::no_arithmetic);
 #endif
     return half;
   } else if constexpr (std::is_integral_v<To>) {
@@ -101,7 +101,7 @@ Routes cast_loop_routes(const Job& job) {
     Routes routes{over_all([](const From* src, To* dst, int64_t count) {
       detail::casts::convert<From, To>(
           {reinterpret_cast<const std::uint8_t*>(src), reinterpret_cast<std::uint8_t*>(dst), count},
-          {});
+          detail::no_arithmetic);
     })};
     if constexpr (std::is_arithmetic_v<To>) routes.push_back(over_all(cast_plainly<From, To>));
     return routes;

@@ -72,7 +72,7 @@ class RunCaster {
   static void write_constant(double value, DType type, CastFinder find, Byte* dst) {
     const Transform cast = Transform::cast();
     RunCaster(Access::state(cast), dtype::f64, type, find)(
-        {reinterpret_cast<const Byte*>(&value), dst, 1}, {});
+        {reinterpret_cast<const Byte*>(&value), dst, 1}, no_arithmetic);
   }
 
   const char* name() const {
@@ -143,7 +143,7 @@ class RunCaster {
       std::memcpy(values, src, to_size(count) * sizeof(double));
     } else if (is_float(from_)) {
       float floats[piece];
-      to_f32_({src, bytes_of(floats), count}, {});
+      to_f32_({src, bytes_of(floats), count}, no_arithmetic);
       for (int64_t i = 0; i < count; ++i) values[i] = floats[i];
     } else if (from_ == dtype::boolean) {
       for (int64_t i = 0; i < count; ++i) values[i] = src[i] != 0 ? 1 : 0;
@@ -167,7 +167,7 @@ class RunCaster {
         floats[i] =
             to_ == dtype::f32 ? static_cast<float>(values[i]) : to_float_rounded_to_odd(values[i]);
       }
-      from_f32_({bytes_of(floats), dst, count}, {});
+      from_f32_({bytes_of(floats), dst, count}, no_arithmetic);
     } else if (to_ == dtype::boolean) {
       for (int64_t i = 0; i < count; ++i) dst[i] = is_zero(values[i]) ? 0 : 1;
     } else {

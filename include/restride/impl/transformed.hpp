@@ -77,7 +77,7 @@ class ChunkRunner {
       const int64_t source = transformed.channels.source_of(channel);
       if (source == Transform::constant_channel) {
         make_constant(spec, channel);
-        planes_.push_back({0, constant_, {}});
+        planes_.push_back({0, constant_, no_arithmetic});
       } else {
         planes_.push_back({(source - group.src.first) * chunking.src.plane_step_bytes, nullptr,
                            arithmetic_of(spec, plan_.from.dtype, plan_.to.dtype,

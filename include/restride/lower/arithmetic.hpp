@@ -9,12 +9,15 @@ namespace restride::detail {
 
 //   y = (x - offset) * scale,  or where it divides,  y = (x / divisor - offset) / scale
 struct Arithmetic {
-  double offset = 0;
-  double scale = 1;
-  double divisor = 1;
-  bool divides = false;
-  int64_t zero_point = 0;
+  // No default values: the constructor that they imply would be shared between instruction sets.
+  double offset;
+  double scale;
+  double divisor;
+  bool divides;
+  int64_t zero_point;
 };
+
+inline constexpr Arithmetic no_arithmetic{0, 1, 1, false, 0};
 
 // Consecutive elements to convert.
 struct Run {
