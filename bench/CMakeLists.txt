@@ -1,16 +1,25 @@
-if(NOT TARGET restride_cli_support)
-  message(FATAL_ERROR "RESTRIDE_BUILD_BENCH needs RESTRIDE_BUILD_TOOLS")
+# The cases, which the tests and the GPU's benchmark read too.
+add_library(restride_workloads STATIC EXCLUDE_FROM_ALL permutation.cpp random_data.cpp workload.cpp)
+target_include_directories(restride_workloads PUBLIC .)
+target_compile_definitions(restride_workloads PRIVATE
+  RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
+target_link_libraries(restride_workloads PUBLIC restride_cli_support)
+restride_enable_warnings(restride_workloads)
+
+if(RESTRIDE_BUILD_GPU_CHECKS)
+  add_subdirectory(gpu)
 endif()
+if(NOT RESTRIDE_BUILD_BENCH)
+  return()
+endif()
+
 restride_require_benchmark()
 find_package(OpenMP REQUIRED)
 
 add_executable(restride-suite
-  main.cpp race.cpp table.cpp workload.cpp permutation.cpp
-  copy.cpp naive.cpp cast_loops.cpp eigen.cpp opencv.cpp onednn.cpp)
-target_compile_definitions(restride-suite PRIVATE
-  RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
+  main.cpp race.cpp table.cpp copy.cpp naive.cpp cast_loops.cpp eigen.cpp opencv.cpp onednn.cpp)
 target_link_libraries(restride-suite PRIVATE
-  restride_cli_support restride_xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
+  restride_workloads restride_xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
 restride_enable_warnings(restride-suite)
 
 # The copy, the naive loop and Eigen get all that this machine has. restride is the library as shipped.

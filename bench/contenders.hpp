@@ -4,11 +4,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
+
 #include <string>
 #include <vector>
 
-#include "workload.hpp"
+#include "permutation.hpp"
 
 namespace restride::bench {
 
@@ -34,16 +34,6 @@ Contender naive_contender();
 Contender eigen_contender();
 Contender opencv_contender();
 Contender onednn_contender();
-
-// The conversion as numpy.transpose would state it, with neighbouring axes merged, which is the
-// form that peers do best in.
-struct Permutation {
-  std::vector<int64_t> shape;  // Of the source.
-  std::vector<int> axes;
-};
-
-// Nothing if there is padding or a remainder.
-std::optional<Permutation> as_permutation(const Workload& workload);
 
 // Splits [0, count) evenly over OpenMP's threads. One thread is the caller, with no overhead.
 template <class Body>

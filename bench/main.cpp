@@ -14,7 +14,7 @@ namespace restride::bench {
 namespace {
 
 struct Settings {
-  std::string workloads = RESTRIDE_BENCH_WORKLOADS;
+  std::string workloads = default_workloads;
   std::vector<int64_t> threads = {1, 2};
   int64_t rounds = 11;
   int64_t misalignment = 0;

@@ -4,9 +4,10 @@
 #include <chrono>
 #include <cstring>
 #include <iostream>
-#include <random>
 #include <stdexcept>
 #include <thread>
+
+#include "random_data.hpp"
 
 namespace restride::bench {
 namespace {
@@ -26,23 +27,6 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-// Read as floats of any width these are ordinary numbers, since peers may change a NaN's bits.
-void fill_randomly(std::uint8_t* data, std::size_t bytes) {
-  std::mt19937_64 random(bytes);
-  for (std::size_t i = 0; i + 8 <= bytes; i += 8) {
-    const std::uint64_t word = (random() & 0xBFFF'BFFF'BFFF'BFFF) | 0x2000'2000'2000'2000;
-    std::memcpy(data + i, &word, sizeof word);
-  }
-}
-
-// Of the size that a model gives, so that few of them saturate.
-void fill_with_activations(std::uint8_t* data, std::size_t bytes) {
-  std::mt19937 random(static_cast<unsigned>(bytes));
-  std::uniform_real_distribution<float> activation(-2.5F, 2.5F);
-  std::generate_n(reinterpret_cast<float*>(data), bytes / sizeof(float),
-                  [&] { return activation(random); });
-}
-
 }  // namespace
 
 Race::Race(const Workload& workload, int threads, int misalignment,
@@ -57,8 +41,7 @@ Race::Race(const Workload& workload, int threads, int misalignment,
   memory_.resize(2 * room + 2 * page_bytes);
   std::uint8_t* base =
       memory_.data() + (page_bytes - reinterpret_cast<std::uintptr_t>(memory_.data()) % page_bytes);
-  fill_randomly(base, room);
-  if (workload.converts() && workload.from.dtype() == dtype::f32) fill_with_activations(base, room);
+  fill_source(workload, base, room);
   const Job job{workload, base + misalignment, base + room + page_bytes / 2 + misalignment,
                 threads};
 

@@ -1,6 +1,7 @@
 #include "workload.hpp"
 
 #include <fstream>
+#include <restride/impl/pattern_alignment.hpp>
 #include <sstream>
 #include <stdexcept>
 
@@ -23,10 +24,9 @@ void set_rearranged(Workload& workload, const Layout& source, const std::string&
   const cli::Sizes given = cli::parse_sizes(split(size_list, ','));
   AxisSizes sizes;
   for (const auto& [name, size] : given) sizes.push_back({name, size});
-  const Plan plan = make_plan(source, rearranged(source, pattern, sizes), pattern, sizes);
-  cli::require(plan.status());
-  detail::Access::state(workload.from).geometry = detail::Access::state(plan).from;
-  detail::Access::state(workload.to).geometry = detail::Access::state(plan).to;
+  workload.from = source;
+  workload.to = rearranged(source, pattern, sizes);
+  cli::require(detail::align_by_pattern(workload.from, workload.to, pattern, sizes, {}));
 }
 
 // `from` and `to` may end in ":bgr" or ":rgb".
@@ -51,6 +51,8 @@ Workload converting(Workload workload, const std::vector<std::string>& types,
 }
 
 }  // namespace
+
+const char* const default_workloads = RESTRIDE_BENCH_WORKLOADS;
 
 Plan Workload::plan(const Options& options) const {
   if (!converts()) return make_plan(from, to, options);

@@ -24,6 +24,9 @@ struct Workload {
   Plan plan(const Options& options = {}) const;
 };
 
+// The path of workloads.tsv in the source tree.
+extern const char* const default_workloads;
+
 // A row that is also reversed gives two workloads. Throws std::runtime_error on a bad row.
 std::vector<Workload> load_workloads(const std::string& path);
 

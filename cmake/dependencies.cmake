@@ -23,10 +23,12 @@ endmacro()
 # xsimd's version file accepts only its own major version, so none is asked for. Only its include
 # path is taken, because Debian's target links to an xtl that it never defines.
 macro(restride_require_xsimd)
-  restride_require(xsimd "" xsimd https://github.com/xtensor-stack/xsimd.git 14.2.0)
-  get_target_property(restride_xsimd_include_dirs xsimd INTERFACE_INCLUDE_DIRECTORIES)
   add_library(restride_xsimd INTERFACE)
-  target_include_directories(restride_xsimd SYSTEM INTERFACE ${restride_xsimd_include_dirs})
+  if(RESTRIDE_USE_XSIMD)
+    restride_require(xsimd "" xsimd https://github.com/xtensor-stack/xsimd.git 14.2.0)
+    get_target_property(restride_xsimd_include_dirs xsimd INTERFACE_INCLUDE_DIRECTORIES)
+    target_include_directories(restride_xsimd SYSTEM INTERFACE ${restride_xsimd_include_dirs})
+  endif()
 endmacro()
 
 macro(restride_require_cli11)

@@ -1,11 +1,15 @@
 # The warnings for restride's own targets. They are private, so consumers never inherit them.
 function(restride_enable_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:/W4>)
     return()
   endif()
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  set(for_cxx -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  set(for_cuda -Xcompiler=-Wall,-Wextra)
   if(RESTRIDE_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
+    list(APPEND for_cxx -Werror)
+    list(APPEND for_cuda --Werror=all-warnings)
   endif()
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${for_cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${for_cuda}>")
 endfunction()

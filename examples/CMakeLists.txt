@@ -1,6 +1,7 @@
 function(restride_add_example name)
   string(REPLACE "_" "-" program restride-${name})
-  add_executable(${program} ${name}.cpp)
+  file(GLOB source ${name}.cpp ${name}.cu)
+  add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE ${ARGN})
   restride_enable_warnings(${program})
 endfunction()
@@ -10,5 +11,10 @@ restride_add_example(demo restride_cli_support)
 restride_add_example(transpose_operator restride::restride Threads::Threads)
 restride_add_example(unpack_npu_output restride::restride)
 restride_add_example(camera_frame restride::restride)
+
+if(TARGET restride::cuda)
+  restride_add_example(input_binding restride::cuda)
+  set_target_properties(restride-input-binding PROPERTIES CUDA_ARCHITECTURES 75-virtual)  # It has no kernels.
+endif()
 
 add_subdirectory(images)

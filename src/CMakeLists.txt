@@ -1,3 +1,5 @@
+set(CMAKE_UNITY_BUILD OFF)  # clang-tidy follows paths only through a file's own functions.
+
 add_library(restride_headers INTERFACE)
 add_library(restride::headers ALIAS restride_headers)
 target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -12,7 +14,7 @@ function(restride_library_target target)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -fno-exceptions)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
   endif()
   restride_enable_warnings(${target})
 endfunction()
@@ -46,11 +48,11 @@ check_cxx_symbol_exists(__SSE2__ cstddef RESTRIDE_TARGET_IS_X86)
 check_cxx_symbol_exists(__AARCH64EL__ cstddef RESTRIDE_TARGET_IS_ARM64)
 
 restride_add_tier(portable)
-if(RESTRIDE_TARGET_IS_X86)
+if(RESTRIDE_USE_XSIMD AND RESTRIDE_TARGET_IS_X86)
   restride_add_tier(sse2 -msse2)
   restride_add_tier(sse4 -msse4.1)
   restride_add_tier(avx2 -mavx2 -mf16c)
-elseif(RESTRIDE_TARGET_IS_ARM64)
+elseif(RESTRIDE_USE_XSIMD AND RESTRIDE_TARGET_IS_ARM64)
   restride_add_tier(neon)
 endif()
 

@@ -4,27 +4,39 @@ find_package(Threads REQUIRED)
 find_package(OpenMP QUIET)
 include(GoogleTest)
 
+# Most of a test file's build is its headers, so several share one.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
+# The oracles, which the tests spend their time in.
+add_library(restride_test_support STATIC support/check.cpp support/random_tensor.cpp support/tensor_model.cpp)
+target_include_directories(restride_test_support PUBLIC .)
+target_link_libraries(restride_test_support PUBLIC restride::restride GTest::gtest Threads::Threads)
+restride_enable_warnings(restride_test_support)
+
 function(restride_add_tests target)
-  add_executable(${target} ${ARGN})
-  target_include_directories(${target} PRIVATE .)
-  target_link_libraries(${target} PRIVATE restride::restride GTest::gtest_main Threads::Threads)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" LABEL "")
+  add_executable(${target} ${given_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE restride_test_support GTest::gtest_main)
   restride_enable_warnings(${target})
+  # Optimising the tests themselves would only slow the build.
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 600)
+    PROPERTIES TIMEOUT 600 LABELS ${given_LABEL})
 endfunction()
 
-restride_add_tests(restride-allocation-tests allocation_test.cpp)
-restride_add_tests(restride-tests
-  support/check.cpp support/random_tensor.cpp support/tensor_model.cpp
+restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
+restride_add_tests(restride-tests LABEL cpu
   cast_test.cpp convert_test.cpp format_names_test.cpp image_test.cpp kernel_test.cpp
   layout_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
   threads_test.cpp transform_test.cpp)
-# The tests spend their time in the library and the oracle. Optimising the rest only slows the build.
 if(NOT MSVC)
-  target_compile_options(restride-tests PRIVATE -O0)
-  set_source_files_properties(support/check.cpp support/tensor_model.cpp cast_test.cpp transform_test.cpp
-    PROPERTIES COMPILE_OPTIONS -O1)
+  target_compile_options(restride_test_support PRIVATE -O1)
+  set_source_files_properties(cast_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
+include(gpu/simulated.cmake)
 
 if(TARGET OpenMP::OpenMP_CXX)
   target_link_libraries(restride-tests PRIVATE OpenMP::OpenMP_CXX)
@@ -52,6 +64,10 @@ endfunction()
 restride_find_peer(peer::dlpack dlpack/dlpack.h "")
 restride_find_peer(peer::mdspan experimental/mdspan "")
 restride_add_interop_tests(dlpack peer::dlpack)
+if(TARGET peer::dlpack)
+  target_sources(restride-gpu-tests PRIVATE gpu/dlpack_test.cpp)
+  target_link_libraries(restride-gpu-tests PRIVATE peer::dlpack)
+endif()
 restride_add_interop_tests(eigen Eigen3::Eigen)
 restride_add_interop_tests(mdspan peer::mdspan)
 restride_add_interop_tests(onednn peer::onednn)

@@ -19,5 +19,5 @@ endforeach()
 
 configure_file(consumer/readme.cpp.in readme.cpp @ONLY)
 add_executable(restride-readme ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp)
-target_link_libraries(restride-readme PRIVATE restride::restride)
+target_link_libraries(restride-readme PRIVATE restride_cuda_simulated)
 add_test(NAME consumer.readme COMMAND restride-readme)

@@ -1,9 +1,11 @@
 # The tests of the commands and the examples.
-target_sources(restride-tests PRIVATE workloads_test.cpp ../bench/workload.cpp)
-target_include_directories(restride-tests PRIVATE ../bench)
-target_link_libraries(restride-tests PRIVATE restride_cli_support)
-set_source_files_properties(workloads_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS RESTRIDE_BENCH_WORKLOADS="${PROJECT_SOURCE_DIR}/bench/workloads.tsv")
+target_sources(restride-tests PRIVATE workloads_test.cpp)
+target_sources(restride-gpu-tests PRIVATE gpu/traffic_test.cpp)
+set_source_files_properties(gpu/traffic_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS RESTRIDE_CUDA_PAGE="${PROJECT_SOURCE_DIR}/docs/cuda.md")
+foreach(tests restride-tests restride-gpu-tests)
+  target_link_libraries(${tests} PRIVATE restride_workloads)
+endforeach()
 
 function(restride_add_example_test name expected_output)
   add_test(NAME example.${name} COMMAND restride-${name})
@@ -15,6 +17,10 @@ restride_add_example_test(transpose-operator "anchor 5 starts with 5, 8405, 1680
 restride_add_example_test(unpack-npu-output "channel 200 at .3, 4. is 72")
 
 restride_add_example_test(camera-frame "60 rows of border.*border is 0.447")
+if(TARGET restride-input-binding)
+  restride_add_example_test(input-binding "border is 0.447 and the picture is 1.000")
+  set_tests_properties(example.input-binding PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endif()
 
 # The first Python on the path may not be the one that the system's NumPy belongs to.
 function(restride_find_python variable modules)
@@ -41,6 +47,10 @@ endfunction()
 
 restride_add_command_test(conversions restride_cli numpy)
 restride_add_command_test(failures restride_cli numpy)
+add_executable(restride-simulated)
+target_link_libraries(restride-simulated PRIVATE restride_cli_commands restride_cuda_simulated)
+restride_add_command_test(gpu restride-simulated numpy)
+set_tests_properties(cli.gpu PROPERTIES LABELS cuda-sim)
 restride_add_command_test(images restride-images "numpy, PIL")
 restride_add_command_test(image_failures restride-images "numpy, PIL")
 

@@ -8,7 +8,7 @@ namespace {
 RESTRIDE_ON_EVERY_TIER(Workloads);
 
 TEST_P(Workloads, NoBoxRunsOnTheScalarPath) {
-  const auto workloads = bench::load_workloads(RESTRIDE_BENCH_WORKLOADS);
+  const auto workloads = bench::load_workloads(bench::default_workloads);
   ASSERT_GE(workloads.size(), 35U);
   for (const bench::Workload& workload : workloads) {
     const Plan plan = workload.plan(options());

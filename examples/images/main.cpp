@@ -2,7 +2,6 @@
 #include <opencv2/core/utils/logger.hpp>
 
 #include "cli/command_line.hpp"
-#include "cli/workers.hpp"
 #include "commands.hpp"
 
 namespace restride::images {
@@ -22,8 +21,7 @@ void add_shared_options(CLI::App* command, Request& request) {
   command
       ->add_option("--max-pixels", request.max_pixels, "Refuse larger images (default: 100000000)")
       ->check(CLI::Range(int64_t{1}, int64_t{1} << 30).description(""));
-  command->add_option("--threads", request.threads, "Threads to use (default: all cores)")
-      ->check(CLI::Range(1, 4096).description(""));
+  cli::add_threads(*command, request.threads);
 }
 
 void add_pack(CLI::App& app, Request& request) {
@@ -98,7 +96,7 @@ int run(int argc, char** argv) {
   cv::setNumThreads(0);  // Each thread has an image of its own.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   Request request;
-  request.threads = cli::available_cores();
+
   CLI::App app("Packs image files into a model's input, and shows what is in one.",
                "restride-images");
   app.footer("Exit status: 0 done, 1 failed, 2 bad usage. A failed run leaves no output.");

@@ -42,5 +42,11 @@ inline Status permute(const void* src, void* dst, int64_t element_bytes, const I
   return make_plan(element_bytes, shape, axes, options).run(src, dst, executor);
 }
 
+/// The same between two buffers on one GPU.
+inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                      const IntList& axes, Device device, const Stream& stream) {
+  return make_plan(element_bytes, shape, axes, device).run(src, dst, stream);
+}
+
 }  // namespace RESTRIDE_ISA
 }  // namespace restride

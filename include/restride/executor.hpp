@@ -4,6 +4,12 @@
 #include "restride/detail/isa.hpp"
 
 namespace restride {
+namespace detail {
+
+struct Access;
+struct StreamState;
+
+}  // namespace detail
 
 /// Runs one part of a conversion when called with the part's number. Cheap to copy.
 class Task {
@@ -18,7 +24,8 @@ class Task {
   const void* context_;
 };
 
-/// A pool of threads. Derive from it, or wrap a lambda with executor().
+/// A pool of threads. Derive from it, or wrap a lambda with executor(). Stream is the
+/// executor for GPUs.
 class Executor {
  public:
   /// How many parts can run at once.
@@ -32,6 +39,10 @@ class Executor {
   Executor(const Executor&) = default;
   Executor& operator=(const Executor&) = default;
   virtual ~Executor() = default;
+
+ private:
+  friend struct detail::Access;
+  virtual const detail::StreamState* stream() const { return nullptr; }
 };
 
 namespace detail {

@@ -92,6 +92,11 @@ struct Access {
   static constexpr auto& state(Class& object) {
     return object.state_;
   }
+
+  template <class Class>
+  static auto stream(const Class& executor) {
+    return executor.stream();
+  }
 };
 
 }  // namespace detail

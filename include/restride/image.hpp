@@ -14,10 +14,16 @@ struct BasicImage {
   PixelFormat format;
   int64_t pitch_bytes = 0;  ///< From one row to the next; 0 for no gap, negative for bottom-up.
   DType dtype = dtype::u8;
+  Device device = Device::cpu();
+
+  /// The same in a device's memory.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr BasicImage on(Device where) const {
+    return {data, height, width, format, pitch_bytes, dtype, where};
+  }
 
   /// With axes H, W and C.
   RESTRIDE_PER_ISA constexpr BasicView<Void> view() const {
-    const Layout dense(dtype, "HWC", {height, width, channel_count(format)});
+    const Layout dense = Layout(dtype, "HWC", {height, width, channel_count(format)}).on(device);
     if (pitch_bytes == 0 || !dense.ok()) return {data, dense};
     const int64_t pixel_bytes = channel_count(format) * dtype.bytes;
     if (pitch_bytes < width * pixel_bytes && pitch_bytes > -width * pixel_bytes) {
@@ -31,7 +37,7 @@ struct BasicImage {
   /// Any image can be read.
   template <class Other, std::enable_if_t<std::is_same_v<Other, const Void>, int> = 0>
   RESTRIDE_PER_ISA constexpr operator BasicImage<Other>() const {
-    return {data, height, width, format, pitch_bytes, dtype};
+    return {data, height, width, format, pitch_bytes, dtype, device};
   }
 };
 
@@ -71,6 +77,10 @@ RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& ba
 
 RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
                          const Packing& packing, const Executor& executor);
+
+/// What pack() needs from its Stream to bring these images to a GPU. It needs none for images that
+/// are there already, but with that much it gathers untransformed ones faster.
+RESTRIDE_API int64_t device_workspace_bytes(const ConstImage* images, int64_t count);
 
 namespace detail {
 inline namespace RESTRIDE_ISA {

@@ -4,12 +4,13 @@
 
 #include "restride/detail/recognise.hpp"
 #include "restride/detail/reshape.hpp"
+#include "restride/device.hpp"
 #include "restride/format.hpp"
 
 namespace restride {
 
 /// Where each element of a tensor lies, relative to a pointer: a dtype, and named axes with their
-/// extents and strides. It is a plain value with no heap, usable in constexpr.
+/// extents and strides, on a device. It is a plain value with no heap, usable in constexpr.
 ///
 /// A Layout that could not be made holds the error instead, and passes it on to every layout, plan
 /// and conversion that comes from it. So a chain of calls needs one check, at its end.
@@ -24,12 +25,12 @@ class Layout {
 
  public:
   /// A single byte, with no axes.
-  RESTRIDE_PER_ISA constexpr Layout() : state_{{}, {dtype::u8, 0, 1, {}}} {}
+  RESTRIDE_PER_ISA constexpr Layout() : state_{{}, {dtype::u8, 0, 1, {}}, Device::cpu()} {}
 
   /// Extents are listed in the order the format names its axes. For a blocked or padded format they
   /// are the logical ones: Layout(dtype::f32, "NCHW8c", {1, 20, 56, 56}).
   RESTRIDE_PER_ISA constexpr Layout(DType dtype, const Format& format, const IntList& extents)
-      : state_{} {
+      : state_{{}, {}, Device::cpu()} {
     keep(detail::arrange(dtype, detail::Access::spec(format), extents, state_.geometry));
   }
 
@@ -40,6 +41,7 @@ class Layout {
   constexpr const Status& status() const { return state_.status; }
 
   constexpr DType dtype() const { return geometry().dtype; }
+  constexpr Device device() const { return state_.device; }
   constexpr int rank() const { return geometry().axes.size(); }
 
   /// The upper-case letter of the axis at `index`, or 0 if there is none.
@@ -74,7 +76,7 @@ class Layout {
     return offset;
   }
 
-  /// A fresh layout with the same dtype and extents in another format.
+  /// A fresh layout with the same dtype, extents and device in another format.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout as(const Format& format) const {
     return as(format, dtype());
   }
@@ -83,8 +85,16 @@ class Layout {
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout as(const Format& format, DType dtype) const {
     if (!ok()) return *this;
     Layout result;
+    result.state_.device = device();
     result.keep(detail::arrange_like(geometry(), dtype, detail::Access::spec(format),
                                      result.state_.geometry));
+    return result;
+  }
+
+  /// The same in a device's memory. A layout is on the CPU until it is told otherwise.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout on(Device device) const {
+    Layout result = *this;
+    result.state_.device = device;
     return result;
   }
 
@@ -161,6 +171,7 @@ class Layout {
   struct State {
     Status status;
     detail::Geometry geometry;
+    Device device;
   } state_;
 };
 
@@ -169,6 +180,11 @@ inline namespace RESTRIDE_ISA {
 
 constexpr const Geometry& geometry_of(const Layout& layout) {
   return Access::state(layout).geometry;
+}
+
+inline Status check_side(const Layout& layout, const char* side) {
+  if (layout.ok()) return {};
+  return fail(layout.status().code(), "{}: {}", {side, layout.status().message()});
 }
 
 }  // namespace RESTRIDE_ISA

@@ -3,9 +3,10 @@
 #include <string>
 
 #include "restride/cpu/step.hpp"
-#include "restride/executor.hpp"
+
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
+#include "restride/stream.hpp"
 #include "restride/transform.hpp"
 
 namespace restride {
@@ -23,10 +24,24 @@ union PlannedTransform {
   TransformSpec spec;
 };
 
+struct GpuState {
+  int src;  // The GPU's number, or -1 for the CPU.
+  int dst;
+  int64_t device_workspace_bytes;
+  int64_t host_workspace_bytes;
+  // Tests and benchmarks change these two, to reach every kernel and the splitting of launches.
+  int64_t max_launch_elements;
+  const char* preferred_strategy;
+};
+
 struct PlanState {
+  bool has_transform() const { return run_transformed != nullptr; }
+
   Status status;
   Geometry from;
   Geometry to;
+  const Backend* backend;  // Null if both sides are on the CPU.
+  GpuState gpu;
   ByteRange src_span;
   ByteRange dst_span;
   Tier tier;
@@ -69,7 +84,7 @@ class Plan {
   /// Converts on the calling thread. On failure nothing has been written.
   RESTRIDE_API Status run(const void* src, void* dst) const;
 
-  /// Converts on as many of the executor's threads as are worth it.
+  /// Converts on as many of the executor's threads as are worth it, or queues the work on a Stream.
   RESTRIDE_API Status run(const void* src, void* dst, const Executor& executor) const;
 
   /// Does share `part` of `parts`, counting from 0. The shares write different bytes, so they can
@@ -78,6 +93,10 @@ class Plan {
 
   /// The most parts that are each large enough to be worth a thread. At least 1.
   int max_parts() const { return state_.max_parts; }
+
+  /// What a conversion between the CPU and a GPU needs from its Stream. Other plans need none.
+  int64_t device_workspace_bytes() const { return state_.gpu.device_workspace_bytes; }
+  int64_t host_workspace_bytes() const { return state_.gpu.host_workspace_bytes; }
 
   Tier tier() const { return state_.tier; }
 
@@ -102,6 +121,9 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Transfor
 /// Plans what permute() does.
 RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
                             const Options& options = {});
+
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            Device device, const Options& options = {});
 
 }  // namespace restride
 

@@ -13,6 +13,9 @@ enum class StatusCode {
   overflow,          ///< A size that cannot be addressed.
   overlap,           ///< The destination shares bytes with the source, or with itself.
   unsupported,       ///< A request that is meaningful but past one of the library's limits.
+  no_device,         ///< There is no such GPU, or no driver for it.
+  device_error,      ///< A call to CUDA failed.
+
 };
 
 /// Success, or what went wrong. It owns its message and never allocates.

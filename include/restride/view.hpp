@@ -26,9 +26,13 @@ class BasicView {
 
   constexpr Void* data() const { return data_; }
   constexpr const Layout& layout() const { return layout_; }
+  constexpr Device device() const { return layout_.device(); }
   constexpr bool ok() const { return layout_.ok(); }
   constexpr const Status& status() const { return layout_.status(); }
 
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr BasicView on(Device device) const {
+    return {data_, layout_.on(device)};
+  }
   [[nodiscard]] RESTRIDE_PER_ISA constexpr BasicView with_strides(const IntList& strides) const {
     return {data_, layout_.with_strides(strides)};
   }

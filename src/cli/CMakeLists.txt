@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+set(CMAKE_UNITY_BUILD OFF)  # As in the folder above.
 
 # What the commands and the demo share: files, .npy and threads. It is not part of the library.
 add_library(restride_cli_support STATIC arguments.cpp errors.cpp files.cpp npy.cpp npy_layout.cpp workers.cpp)
@@ -6,8 +7,23 @@ target_include_directories(restride_cli_support PUBLIC ..)
 target_link_libraries(restride_cli_support PUBLIC restride::restride Threads::Threads)
 restride_enable_warnings(restride_cli_support)
 
-add_executable(restride_cli main.cpp convert.cpp explain.cpp info.cpp)
+if(NOT RESTRIDE_BUILD_TOOLS)
+  return()
+endif()
+
+
+# Apart from the program, so that the tests can link it to simulated GPUs too.
+add_library(restride_cli_commands OBJECT main.cpp convert.cpp explain.cpp gpu.cpp info.cpp)
+target_include_directories(restride_cli_commands PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(restride_cli_commands PUBLIC restride_cli_support PRIVATE CLI11::CLI11)
+restride_enable_warnings(restride_cli_commands)
+
+add_executable(restride_cli)
 set_target_properties(restride_cli PROPERTIES OUTPUT_NAME restride)
-target_link_libraries(restride_cli PRIVATE restride_cli_support CLI11::CLI11)
-restride_enable_warnings(restride_cli)
+target_link_libraries(restride_cli PRIVATE restride_cli_commands restride_cuda)
 install(TARGETS restride_cli)
+
+# Optimising CLI11 takes most of a minute, and parsing options takes no time.
+if(NOT MSVC)
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()

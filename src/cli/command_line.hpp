@@ -4,9 +4,16 @@
 #include <iostream>
 
 #include "cli/errors.hpp"
+#include "cli/workers.hpp"
 #include "restride/version.hpp"
 
 namespace restride::cli {
+
+inline void add_threads(CLI::App& command, int& threads) {
+  threads = available_cores();
+  command.add_option("--threads", threads, "Threads to use (default: all cores)")
+      ->check(CLI::Range(1, 4096).description(""));
+}
 
 // Runs the subcommand that the arguments name, or prints the help. Returns the exit status.
 inline int parse_and_run(CLI::App& app, int argc, char** argv) {

@@ -16,6 +16,7 @@ struct Request {
   std::string pattern;
   std::string shape;
   std::string dtype;
+  std::string device = "cpu";
   std::vector<std::string> sizes;
   int threads = 1;
 };

@@ -4,8 +4,10 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/gpu.hpp"
 #include "cli/native_copy.hpp"
 #include "cli/workers.hpp"
+#include "restride/cuda.hpp"
 
 namespace restride::cli {
 namespace {
@@ -16,7 +18,13 @@ class Conversion {
   explicit Conversion(const Request& request)
       : request_(request),
         cast_to_(request.dtype.empty() ? std::nullopt : std::optional(parse_dtype(request.dtype))),
-        input_(request.input) {}
+        device_(parse_device(request.device)),
+        input_(request.input) {
+    CudaDevice gpu{};
+    if (device_ != Device::cpu()) require(query_cuda(device_.index(), gpu));
+  }
+
+  Device device() const { return device_; }
 
   NpyHeader header() const { return cast_to_ ? as_numbers(input_.header()) : input_.header(); }
   DType result_dtype() const { return cast_to_.value_or(input_.header().dtype); }
@@ -25,20 +33,25 @@ class Conversion {
   void write(const Plan& plan, const Shape& shape) const {
     require(plan.status());
     const NpyHeader& source = input_.header();
-    NpyOutput output(request_.output, cast_to_
-                                          ? npy_header(*cast_to_, shape)
-                                          : NpyHeader{source.descr, source.dtype, false, shape});
+    const NpyHeader result = cast_to_ ? npy_header(*cast_to_, shape)
+                                      : NpyHeader{source.descr, source.dtype, false, shape};
+    NpyOutput output(request_.output, result);
     std::optional<NativeCopy> swapped;
     if (cast_to_ && source.foreign_byte_order())
       swapped.emplace(input_, request_.output, request_.threads);
-    run_in_parallel(plan, swapped ? swapped->data() : input_.data(), output.data(),
-                    request_.threads);
+    const void* src = swapped ? swapped->data() : input_.data();
+    if (device_ == Device::cpu()) {
+      run_in_parallel(plan, src, output.data(), request_.threads);
+    } else {
+      run_on_gpu(plan, device_, src, source.data_bytes(), output.data(), result.data_bytes());
+    }
     output.commit();
   }
 
  private:
   const Request& request_;
   std::optional<DType> cast_to_;
+  Device device_;
   NpyInput input_;
 };
 
@@ -54,7 +67,8 @@ void convert_command(const Request& request) {
   const Format to_format = parse_format(request.to);
   const Sizes sizes = parse_sizes(request.sizes);
   const Conversion conversion(request);
-  const Layout from = layout_of_file(conversion.header(), from_format, sizes);
+  const Layout from =
+      layout_of_file(conversion.header(), from_format, sizes).on(conversion.device());
   const Layout to = from.as(to_format, conversion.result_dtype());
   require(to.status());
   conversion.write(make_plan(from, to, Transform::cast()), physical_shape(to, to_format));
@@ -63,7 +77,7 @@ void convert_command(const Request& request) {
 void permute_command(const Request& request) {
   const Shape axes = parse_integers("--axes", request.axes);
   const Conversion conversion(request);
-  const Layout from = positional_layout(conversion.header());
+  const Layout from = positional_layout(conversion.header()).on(conversion.device());
   detail::Text names{};
   require(detail::permuted_names(from.extents(), axes, names));
   const Layout to = from.as(names.chars, conversion.result_dtype());
@@ -75,7 +89,7 @@ void rearrange_command(const Request& request) {
   AxisSizes sizes;
   for (const auto& [name, size] : given) sizes.push_back({name, size});
   const Conversion conversion(request);
-  const Layout from = positional_layout(conversion.header());
+  const Layout from = positional_layout(conversion.header()).on(conversion.device());
   const Layout to = rearranged(from.as(detail::letters(from.rank()), conversion.result_dtype()),
                                request.pattern, sizes);
   require(to.status());

@@ -6,6 +6,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/gpu.hpp"
 
 namespace restride::cli {
 namespace {
@@ -65,8 +66,9 @@ void draw(const Layout& layout, const Format& format, const Layout& numbering) {
 void explain_command(const Request& request) {
   const Format from_format = parse_format(request.from);
   const Format to_format = parse_format(request.to);
-  const Layout from(parse_dtype(request.dtype), from_format,
-                    parse_integers("--shape", request.shape));
+  const Layout from =
+      Layout(parse_dtype(request.dtype), from_format, parse_integers("--shape", request.shape))
+          .on(parse_device(request.device));
   const Layout to = from.as(to_format);
   require(to.status());
   const Plan plan = make_plan(from, to);

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/gpu.hpp"
 #include "cli/workers.hpp"
 
 namespace restride::cli {
@@ -38,6 +39,7 @@ void devices_command() {
     if (tier_available(tier)) std::cout << ' ' << tier_name(tier);
   }
   std::cout << "\n  in use  " << tier_name(probe.tier()) << '\n';
+  print_gpus();
 }
 
 void formats_command() {

@@ -2,10 +2,14 @@
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
-#include "cli/workers.hpp"
 
 namespace restride::cli {
 namespace {
+
+void add_device(CLI::App* command, Request& request) {
+  command->add_option("--device", request.device, "cpu (the default), cuda or cuda:N")
+      ->type_name("DEVICE");
+}
 
 CLI::App* add_file_command(CLI::App& app, const char* name, const char* description,
                            Request& request, void (*run)(const Request&)) {
@@ -18,8 +22,8 @@ CLI::App* add_file_command(CLI::App& app, const char* name, const char* descript
       ->add_option("--dtype", request.dtype,
                    "Cast to u8, i8, f16, bf16, f32 and so on, rounding and saturating")
       ->type_name("DTYPE");
-  command->add_option("--threads", request.threads, "Threads to use (default: all cores)")
-      ->check(CLI::Range(1, 4096));
+  add_threads(*command, request.threads);
+  add_device(command, request);
   return command->callback([&request, run] { run(request); });
 }
 
@@ -77,6 +81,7 @@ void add_commands(CLI::App& app, Request& request) {
       ->type_name("N,C,...");
   explain->add_option("--dtype", request.dtype, "u8, i8, f16, bf16, f32 (the default) and so on")
       ->type_name("DTYPE");
+  add_device(explain, request);
   explain->footer("Example:\n  restride explain --from NCHW --to NCHW4c --shape 1,6,2,2");
   explain->callback([&request] {
     if (request.dtype.empty()) request.dtype = "f32";
@@ -85,13 +90,13 @@ void add_commands(CLI::App& app, Request& request) {
 
   app.add_subcommand("formats", "List the format grammar and the vendors' names")
       ->callback(formats_command);
-  app.add_subcommand("devices", "List the CPU's cores, caches and SIMD tiers")
+  app.add_subcommand("devices", "List the CPU's cores, caches and SIMD tiers, and the GPUs")
       ->callback(devices_command);
 }
 
 int run(int argc, char** argv) {
   Request request;
-  request.threads = available_cores();
+
   CLI::App app("Converts tensors between memory layouts, at the speed of a copy.", "restride");
 
   app.footer(

@@ -1,6 +1,6 @@
 #include "support/random_tensor.hpp"
 
-#include "support/check.hpp"
+#include <cstring>
 
 namespace restride::test {
 namespace {
@@ -83,7 +83,8 @@ TensorModel random_tensor(Random& random, const Extents& extents, int64_t elemen
       if (choice.edit == Edit::broadcast) tensor.broadcast(name, extents.at(name));
     }
     // A step that straddles blocks is rightly refused; any other failure is left for the test.
-    const bool straddles = fails_with(tensor.layout.status(), StatusCode::unsupported, "step:");
+    const bool straddles = std::strstr(tensor.layout.status().message(), "step:") != nullptr &&
+                           tensor.layout.status().code() == StatusCode::unsupported;
     const int64_t unused_bytes =
         tensor.layout.size_bytes() - tensor.layout.element_count() * element_bytes;
     if (!straddles && unused_bytes < 600'000) return tensor;

@@ -1,72 +1,20 @@
 // Casts runs of elements between any two real dtypes, by the narrowest way that is right.
 #pragma once
 
-#include <cmath>
-
-#include "restride/lower/arithmetic.hpp"
+#include "restride/lower/rounding.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-
-// Calls `visit` with a value of the C++ type of an integer dtype.
-template <class Visit>
-void with_integer_type(DType type, Visit visit) {
-  const bool is_signed = type.kind == DType::Kind::signed_int;
-  if (type.bytes == 1) is_signed ? visit(std::int8_t{}) : visit(std::uint8_t{});
-  if (type.bytes == 2) is_signed ? visit(std::int16_t{}) : visit(std::uint16_t{});
-  if (type.bytes == 4) is_signed ? visit(std::int32_t{}) : visit(std::uint32_t{});
-  if (type.bytes == 8) is_signed ? visit(std::int64_t{}) : visit(std::uint64_t{});
-}
-
-// Rounding twice can differ from rounding once, unless the first rounding is to odd: inexact
-// results get their last bit set. These two do that, on the way to a narrower float.
-inline float to_float_rounded_to_odd(double value) {
-  const float nearest = hidden(static_cast<float>(value));
-  const std::uint64_t exact = magnitude_bits(value);
-  const std::uint64_t rounded = magnitude_bits(nearest);
-  if (rounded == exact || !is_finite(value)) return nearest;
-  return bit_cast<float>((bit_cast<std::uint32_t>(nearest) - (rounded > exact ? 1 : 0)) | 1);
-}
-
-template <class T>
-double to_double_rounded_to_odd(T value) {
-  constexpr std::uint64_t low_bits = 0x7FF;
-  const bool negative = std::is_signed_v<T> && static_cast<int64_t>(value) < 0;
-  std::uint64_t size =
-      negative ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
-  if (size >> 53 != 0 && (size & low_bits) != 0) size = (size & ~low_bits) | (low_bits + 1);
-  return negative ? -static_cast<double>(size) : static_cast<double>(size);
-}
-
-template <class T>
-T round_and_saturate(double value, int64_t zero_point) {
-  constexpr DType type = dtype_of<T>;
-  constexpr double past_highest =
-      2.0 *
-      static_cast<double>(std::uint64_t{1} << (8 * sizeof(T) - (std::is_signed_v<T> ? 2 : 1)));
-  if (is_nan(value)) return 0;
-  const double rounded = hidden(hidden(std::nearbyint(value)) + static_cast<double>(zero_point));
-  if (rounded <= static_cast<double>(lowest_of(type))) return static_cast<T>(lowest_of(type));
-  return rounded >= past_highest ? static_cast<T>(~lowest_of(type)) : static_cast<T>(rounded);
-}
 
 class RunCaster {
  public:
   RunCaster(const TransformSpec& spec, DType from, DType to, CastFinder find)
       : from_(from),
         to_(to),
-        direct_(find(from, to)),
+        way_(way_of(spec, from, to)),
+        direct_(way_ == Way::f32 ? find(from, to) : nullptr),
         to_f32_(find(from, dtype::f32)),
-        from_f32_(find(dtype::f32, to)) {
-    const bool only_casts = spec.kind == TransformSpec::Kind::cast;
-    if (only_casts && from == to) {
-      way_ = Way::copy;
-    } else if (needs_f64(spec, from, to)) {
-      way_ = only_casts && is_integer(from) && is_integer(to) ? Way::integers : Way::f64;
-    } else {
-      way_ = direct_ != nullptr ? Way::direct : Way::through_f32;
-    }
-  }
+        from_f32_(find(dtype::f32, to)) {}
 
   // One number as an element of a real dtype.
   static void write_constant(double value, DType type, CastFinder find, Byte* dst) {
@@ -75,21 +23,40 @@ class RunCaster {
         {reinterpret_cast<const Byte*>(&value), dst, 1}, no_arithmetic);
   }
 
+  // A pixel of the source's dtype that is not in the source, as it arrives in a channel.
+  static void write_transformed(double value, const TransformSpec& spec, DType from, DType to,
+                                int64_t channel, CastFinder find, Byte* dst) {
+    Byte element[sizeof(double)];
+    write_constant(value, from, find, element);
+    RunCaster(spec, from, to, find)({element, dst, 1}, arithmetic_of(spec, from, to, channel));
+  }
+
+  // The value of a channel that the map gives no source. On the way to a model, an added alpha is
+  // a full pixel that goes the way of the others.
+  static void write_constant_channel(const TransformSpec& spec, DType from, DType to,
+                                     int64_t channel, CastFinder find, Byte* dst) {
+    if (!spec.map.constant_is_alpha || spec.describes_source ||
+        (is_float(from) && is_integer(to) && spec.kind != TransformSpec::Kind::quantise)) {
+      return write_constant(spec.map.constant_is_alpha ? full_scale(to) : spec.map.constant, to,
+                            find, dst);
+    }
+    write_transformed(full_scale(from), spec, from, to, channel, find, dst);
+  }
+
   const char* name() const {
-    constexpr const char* names[] = {"copies bits", "vectors in f32",
-                                     "vectors in f32, in two steps", "scalars in i64",
-                                     "scalars in f64"};
-    return names[static_cast<int>(way_)];
+    constexpr const char* names[] = {"copies bits", "vectors in f32, in two steps",
+                                     "scalars in i64", "scalars in f64"};
+    return direct_ != nullptr ? "vectors in f32" : names[static_cast<int>(way_)];
   }
 
   void operator()(const Run& runs, const Arithmetic& arithmetic) const {
-    if (way_ == Way::direct) return direct_(runs, arithmetic);
+    if (direct_ != nullptr) return direct_(runs, arithmetic);
     for_each_repeat(runs, [&](const Run& run) {
       for (int64_t done = 0; done < run.count; done += piece) {
         Run part = shifted(run, done * from_.bytes, done * to_.bytes);
         part.count = lesser(piece, run.count - done);
         if (way_ == Way::copy) std::memcpy(part.dst, part.src, to_size(part.count * to_.bytes));
-        if (way_ == Way::through_f32) through_f32(part, arithmetic);
+        if (way_ == Way::f32) through_f32(part, arithmetic);
         if (way_ == Way::integers) through_i64(part.src, part.dst, part.count);
         if (way_ == Way::f64) through_f64(part.src, part.dst, part.count, arithmetic);
       }
@@ -97,7 +64,6 @@ class RunCaster {
   }
 
  private:
-  enum class Way { copy, direct, through_f32, integers, f64 };
   static constexpr int64_t piece = 256;
 
   static Byte* bytes_of(float* values) { return reinterpret_cast<Byte*>(values); }
@@ -131,9 +97,7 @@ class RunCaster {
     double values[piece];
     read_f64(src, values, count);
     for (int64_t i = 0; i < count; ++i) {
-      values[i] = a.divides
-                      ? quotient(difference(quotient(values[i], a.divisor), a.offset), a.scale)
-                      : product(difference(values[i], a.offset), a.scale);
+      values[i] = apply_in_f64(values[i], a.offset, a.scale, a.divisor, a.divides);
     }
     write_f64(values, dst, count, a.zero_point);
   }

@@ -71,6 +71,8 @@ constexpr int64_t place_of(const Axis& axis, int digit) {
   return place;
 }
 
+constexpr int64_t slot_count(const Axis& axis) { return place_of(axis, axis.digits.size()); }
+
 constexpr int64_t slot_offset_bytes(const Axis& axis, int64_t slot) {
   int64_t offset = 0;
   for (int i = 0; i + 1 < axis.digits.size(); ++i) {

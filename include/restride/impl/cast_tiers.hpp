@@ -13,8 +13,8 @@ namespace restride::detail {
 
 #ifdef RESTRIDE_COMPILED
 
-// Defined in src/tiers.cpp.
-CastFinder find_casts(Tier tier);
+// Defined in src/tiers.cpp. A device's library works out its constants with them.
+RESTRIDE_EXPORT CastFinder find_casts(Tier tier);
 
 #else
 

@@ -1,23 +1,14 @@
 // The definitions for restride/plan.hpp: telling people what a plan does.
 #pragma once
 
+#include "restride/impl/backend.hpp"
 #include "restride/impl/steps.hpp"
+#include "restride/impl/text_output.hpp"
 
 namespace restride {
 namespace detail {
 
-inline constexpr int max_described_boxes = 16;
-
 inline namespace RESTRIDE_ISA {
-
-inline void add(std::string& out, const char* pattern, Arguments arguments = {}) {
-  out.append(text(pattern, arguments).chars);
-}
-
-inline void add_line(std::string& out, const char* pattern, Arguments arguments = {}) {
-  add(out, pattern, arguments);
-  out.push_back('\n');
-}
 
 inline void describe_layout(std::string& out, const char* label, const Geometry& geometry) {
   add(out, "{} {}, strides in bytes", {label, text_of(geometry)});
@@ -55,7 +46,8 @@ RESTRIDE_API const char* Plan::strategy() const {
   int64_t most_bytes = 0;
   int boxes = 0;
   if (!ok()) return name;
-  if (state_.describe_transformed != nullptr) return state_.describe_transformed(state_, nullptr);
+  if (state_.backend != nullptr) return state_.backend->describe(state_, nullptr);
+  if (state_.has_transform()) return state_.describe_transformed(state_, nullptr);
   detail::for_each_fresh_step(state_, [&](const detail::Box& box, const detail::Step& step) {
     const int64_t bytes = box.unit_bytes * detail::iteration_count(box.loops);
     if (!box.fills && bytes > most_bytes) {
@@ -75,9 +67,13 @@ RESTRIDE_API std::string Plan::describe() const {
   }
   detail::describe_layout(out, "from", state_.from);
   detail::describe_layout(out, "to  ", state_.to);
+  if (state_.backend != nullptr) {
+    state_.backend->describe(state_, &out);
+    return out;
+  }
   detail::add_line(out, "tier {}, worth up to {} thread{}",
                    {tier_name(tier()), max_parts(), max_parts() == 1 ? "" : "s"});
-  if (state_.describe_transformed != nullptr) {
+  if (state_.has_transform()) {
     state_.describe_transformed(state_, &out);
     return out;
   }

@@ -1,10 +1,10 @@
 // The definitions for restride/image.hpp.
 //
-// An image and the four strips of its border are five ordinary conversions into crops of the
-// tensor. The border's source is one pixel, broadcast.
+// On the CPU, an image and the four strips of its border are five ordinary conversions into crops
+// of the tensor. The border's source is one pixel, broadcast.
 #pragma once
 
-#include "restride/image.hpp"
+#include "restride/impl/packing.hpp"
 #include "restride/impl/transformed.hpp"
 
 namespace restride {
@@ -14,9 +14,30 @@ inline namespace RESTRIDE_ISA {
 class BatchPacker {
  public:
   BatchPacker(const ConstImage* images, int64_t count, const View& batch, const Packing& packing)
-      : images_(images), count_(count), batch_(batch), packing_(packing) {}
+      : images_(images),
+        count_(count),
+        batch_(batch),
+        packing_(packing),
+        whole_(batch.layout(), batch.layout(), packing.options) {}
 
-  // Everything is planned once here and once more to run, which is cheaper than a heap.
+  Status pack(const Executor* executor) const {
+    RESTRIDE_TRY(check());
+    const PlanState& whole = Access::state(whole_);
+    if (whole.backend != nullptr) {
+      return whole.backend->pack(images_, whole, batch_.data(), packing_,
+                                 executor != nullptr ? stream_of(*executor) : default_stream);
+    }
+    if (executor == nullptr) {
+      run(0, 1);
+      return {};
+    }
+    RESTRIDE_TRY(check_not_a_stream(*executor));
+    run_parts(*executor, whole_.max_parts(), [&](int part, int parts) { run(part, parts); });
+    return {};
+  }
+
+ private:
+  // Once this passes, no plan that run() makes can fail.
   Status check() const {
     RESTRIDE_TRY(check_side(batch_.layout(), "destination"));
     if (count_ != batch_.layout().extent('N') || (images_ == nullptr && count_ != 0)) {
@@ -26,7 +47,7 @@ class BatchPacker {
     RESTRIDE_TRY(check_image_transform(packing_.transform));
     RESTRIDE_TRY(check_values(packing_.fill, "fill", 'C', channel_count(packing_.channels),
                               "finite", [](double) { return true; }));
-    RESTRIDE_TRY(check_distinct(geometry_of(batch_.layout())));
+    RESTRIDE_TRY(whole_.status());
     for (int64_t i = 0; i < count_; ++i) {
       const Status status = check_image(i);
       if (!status.ok())
@@ -35,62 +56,68 @@ class BatchPacker {
     return {};
   }
 
-  int max_parts() const { return parts_worth(payload_bytes(geometry_of(batch_.layout()))); }
+  Status check_image(int64_t index) const {
+    const ConstImage& image = images_[index];
+    const ConstView source = image.view();
+    RESTRIDE_TRY(source.status());
+    if (image.device != Device::cpu() && image.device != batch_.device()) {
+      return fail(StatusCode::unsupported, "an image on {} cannot be packed into a batch on {}",
+                  {text_of(image.device), text_of(batch_.device())});
+    }
+    const int64_t height = batch_.layout().extent('H');
+    const int64_t width = batch_.layout().extent('W');
+    const auto [top, left] = corner_of(image, packing_.placement, height, width);
+    const bool fits =
+        top >= 0 && left >= 0 && top <= height - image.height && left <= width - image.width;
+    if (!fits && packing_.placement.kind != Placement::Kind::exact) {
+      return fail(StatusCode::mismatch, "an image of {} x {} at ({}, {}) does not fit in {} x {}",
+                  {image.height, image.width, top, left, height, width});
+    }
+    const Layout inside = inside_of(row_of(index), image);
+    RESTRIDE_TRY(check_side(inside, "destination"));
+    const Geometry& from = geometry_of(source.layout());
+    const Transform transform = transform_for(image, packing_);
+    RESTRIDE_TRY(check_transform(Access::state(transform), from, geometry_of(inside)));
+
+    const PlanState& whole = Access::state(whole_);
+    if (!whole.is_empty && batch_.data() == nullptr) return null_pointer("destination");
+    if (element_count(from) == 0) return {};
+    if (image.data == nullptr) return null_pointer("source");
+    // The other images' rows must not cover it either.
+    return check_buffers(from, span_of(from), image.data, whole.to, whole.dst_span, batch_.data(),
+                         whole.fills_padding);
+  }
+
+  Layout row_of(int64_t index) const {
+    return count_ == 1 ? batch_.layout() : batch_.layout().crop('N', index, index + 1);
+  }
+
+  Layout inside_of(const Layout& row, const ConstImage& image) const {
+    if (packing_.placement.kind == Placement::Kind::exact) return row;
+    const auto [top, left] = corner_of(image, packing_.placement, row.extent('H'), row.extent('W'));
+    return row.crop('H', top, top + image.height).crop('W', left, left + image.width);
+  }
 
   // Whole images where that comes out about even, and else a share of each.
   void run(int part, int parts) const {
     const bool whole_images = count_ % parts == 0 || count_ >= int64_t{8} * parts;
     for (int64_t i = whole_images ? part : 0; i < count_; i += whole_images ? parts : 1) {
-      static_cast<void>(for_each_plan(i, [&](const Plan& plan, const void* src) {
-        return plan.run_part(src, batch_.data(), whole_images ? 0 : part, whole_images ? 1 : parts);
-      }));
+      for_each_plan(i, [&](const Plan& plan, const void* src) {
+        static_cast<void>(
+            plan.run_part(src, batch_.data(), whole_images ? 0 : part, whole_images ? 1 : parts));
+      });
     }
   }
 
- private:
-  Status check_image(int64_t index) const {
-    RESTRIDE_TRY(for_each_plan(index, [&](const Plan& plan, const void* src) {
-      return check_pointers(Access::state(plan), src, batch_.data());
-    }));
-    // The other images' rows must not cover it either.
-    const ConstView source = images_[index].view();
-    const Geometry& from = geometry_of(source.layout());
-    const Geometry& to = geometry_of(batch_.layout());
-    return check_buffers(from, span_of(from), source.data(), to, span_of(to), batch_.data(),
-                         Access::state(packing_.options.padding).is_written);
-  }
-
-  // Calls `visit(plan, src)` for the image and for each strip of its border, until one fails.
+  // Calls `visit(plan, src)` for the image and for each strip of its border.
   template <class Visit>
-  Status for_each_plan(int64_t index, Visit visit) const {
+  void for_each_plan(int64_t index, Visit visit) const {
     const ConstImage& image = images_[index];
-    const ConstView source = image.view();
-    const Layout& batch = batch_.layout();
-    const Layout row = count_ == 1 ? batch : batch.crop('N', index, index + 1);
-    Transform for_border = packing_.transform;
-    Access::state(for_border).describes_source = false;
-    const Transform transform = for_border.channels(image.format, packing_.channels);
-    const int64_t height = row.extent('H');
-    const int64_t width = row.extent('W');
-    const Placement& placement = packing_.placement;
-    RESTRIDE_TRY(source.status());
-    if (placement.kind == Placement::Kind::exact) {
-      return visit(make_plan(source.layout(), row, transform, packing_.options), source.data());
-    }
-
-    const bool centred = placement.kind == Placement::Kind::centre;
-    const int64_t top = centred ? greater(height - image.height, 0) / 2 : placement.top;
-    const int64_t left = centred ? greater(width - image.width, 0) / 2 : placement.left;
-    if (top < 0 || left < 0 || top > height - image.height || left > width - image.width) {
-      return fail(StatusCode::mismatch, "an image of {} x {} at ({}, {}) does not fit in {} x {}",
-                  {image.height, image.width, top, left, height, width});
-    }
-    const int64_t bottom = top + image.height;
-    const int64_t right = left + image.width;
-    const Layout beside = row.crop('H', top, bottom);
-    const Plan inside =
-        make_plan(source.layout(), beside.crop('W', left, right), transform, packing_.options);
-    RESTRIDE_TRY(visit(inside, source.data()));
+    const Layout row = row_of(index);
+    const Plan inside = make_plan(image.view().layout(), inside_of(row, image),
+                                  transform_for(image, packing_), packing_.options);
+    visit(inside, image.data);
+    if (packing_.placement.kind == Placement::Kind::exact) return;
 
     const int channels = channel_count(packing_.channels);
     Byte pixel[4 * sizeof(double)] = {};
@@ -98,21 +125,28 @@ class BatchPacker {
       RunCaster::write_constant(packing_.fill[c], image.dtype, find_casts(inside.tier()),
                                 pixel + c * image.dtype.bytes);
     }
+    const int64_t height = row.extent('H');
+    const int64_t width = row.extent('W');
+    const auto [top, left] = corner_of(image, packing_.placement, height, width);
+    const int64_t bottom = top + image.height;
+    const Layout beside = row.crop('H', top, bottom);
     const Layout one_pixel(image.dtype, "C", {channels});
-    for (const Layout& strip : {row.crop('H', 0, top), beside.crop('W', 0, left),
-                                beside.crop('W', right, width), row.crop('H', bottom, height)}) {
+    for (const Layout& strip :
+         {row.crop('H', 0, top), beside.crop('W', 0, left),
+          beside.crop('W', left + image.width, width), row.crop('H', bottom, height)}) {
       if (strip.element_count() == 0) continue;
       const Layout repeated =
           one_pixel.broadcast('H', strip.extent('H')).broadcast('W', strip.extent('W'));
-      RESTRIDE_TRY(visit(make_plan(repeated, strip, for_border, packing_.options), pixel));
+      visit(make_plan(repeated, strip, border_transform(packing_), packing_.options), pixel);
     }
-    return {};
   }
 
   const ConstImage* images_;
   int64_t count_;
   const View& batch_;
   const Packing& packing_;
+  // From the batch to itself. It checks the batch and the options once for all images.
+  const Plan whole_;
 };
 
 }  // namespace RESTRIDE_ISA
@@ -120,19 +154,20 @@ class BatchPacker {
 
 RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
                          const Packing& packing) {
-  const detail::BatchPacker packer(images, count, batch, packing);
-  RESTRIDE_TRY(packer.check());
-  packer.run(0, 1);
-  return {};
+  return detail::BatchPacker(images, count, batch, packing).pack(nullptr);
 }
 
 RESTRIDE_API Status pack(const ConstImage* images, int64_t count, const View& batch,
                          const Packing& packing, const Executor& executor) {
-  const detail::BatchPacker packer(images, count, batch, packing);
-  RESTRIDE_TRY(packer.check());
-  detail::run_parts(executor, packer.max_parts(),
-                    [&](int part, int parts) { packer.run(part, parts); });
-  return {};
+  return detail::BatchPacker(images, count, batch, packing).pack(&executor);
+}
+
+RESTRIDE_API int64_t device_workspace_bytes(const ConstImage* images, int64_t count) {
+  int64_t bytes = detail::gather_workspace_bytes;
+  for (int64_t i = 0; images != nullptr && i < count; ++i) {
+    bytes = detail::lesser(bytes + detail::uploaded_bytes(images[i]), detail::max_bytes);
+  }
+  return bytes;
 }
 
 }  // namespace restride

@@ -1,6 +1,7 @@
 // The definitions for restride/plan.hpp: making and running plans.
 #pragma once
 
+#include "restride/impl/backend.hpp"
 #include "restride/impl/cpu.hpp"
 #include "restride/impl/steps.hpp"
 #include "restride/lower/match.hpp"
@@ -15,16 +16,13 @@ inline constexpr int64_t min_part_bytes = int64_t{256} * 1024;
 inline namespace RESTRIDE_ISA {
 
 inline void start_plan(PlanState& plan) {
+  plan.backend = nullptr;
+  plan.gpu = {-1, -1, 0, 0, int64_t{1} << 30, nullptr};
   plan.tier = Tier::portable;
   plan.max_parts = 1;
   plan.stores_all_steps = true;
   plan.run_transformed = nullptr;
   plan.describe_transformed = nullptr;
-}
-
-inline Status check_side(const Layout& layout, const char* side) {
-  if (layout.ok()) return {};
-  return fail(layout.status().code(), "{}: {}", {side, layout.status().message()});
 }
 
 inline Status set_padding(PlanState& plan, const Padding& padding) {
@@ -58,6 +56,14 @@ inline Status take_layouts(PlanState& plan, const Layout& from, const Layout& to
   RESTRIDE_TRY(check_side(to, "destination"));
   plan.from = geometry_of(from);
   plan.to = geometry_of(to);
+  for (const Device device : {from.device(), to.device()}) {
+    if (device.index() < 0)
+      return fail(StatusCode::invalid_argument, "there is no {}; GPUs count from 0",
+                  {text_of(device)});
+    if (device != Device::cpu()) plan.backend = backend_of(device);
+  }
+  plan.gpu.src = from.device() == Device::cpu() ? -1 : from.device().index();
+  plan.gpu.dst = to.device() == Device::cpu() ? -1 : to.device().index();
   return {};
 }
 
@@ -72,7 +78,7 @@ inline Status apply_options(PlanState& plan, const Options& options) {
   plan.dst_span = span_of(plan.to);
   plan.kernels = find_tier(plan.tier);
   plan.conditions = conditions_for(dst_bytes, options.stores);
-  plan.max_parts = parts_worth(dst_bytes);
+  plan.max_parts = plan.backend != nullptr ? 1 : parts_worth(dst_bytes);
   return {};
 }
 
@@ -81,17 +87,20 @@ inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
   RESTRIDE_TRY(take_layouts(plan, from, to));
   RESTRIDE_TRY(check_match(plan.from, plan.to));
   RESTRIDE_TRY(apply_options(plan, options));
+  if (plan.backend != nullptr) return plan.backend->plan(plan);
   store_steps(plan);
   return {};
+}
+
+RESTRIDE_COLD inline Status null_pointer(const char* side) {
+  return fail(StatusCode::invalid_argument, "the {} pointer is null", {side});
 }
 
 inline Status check_pointers(const PlanState& plan, const void* src, const void* dst) {
   if (!plan.status.ok()) return plan.status;
   if (plan.is_empty) return {};
-  if (src == nullptr || dst == nullptr) {
-    return fail(StatusCode::invalid_argument, "the {} pointer is null",
-                {src == nullptr ? "source" : "destination"});
-  }
+  if (src == nullptr || dst == nullptr)
+    return null_pointer(src == nullptr ? "source" : "destination");
   return check_buffers(plan.from, plan.src_span, src, plan.to, plan.dst_span, dst,
                        plan.fills_padding);
 }
@@ -123,7 +132,7 @@ struct Share {
   }
 
   void run(int part) const {
-    if (plan.run_transformed != nullptr) {
+    if (plan.has_transform()) {
       plan.run_transformed(plan, src, dst, part, parts);
     } else if (plan.stores_all_steps) {
       for (const Step& step : plan.steps) run_step(step, part);
@@ -177,6 +186,9 @@ RESTRIDE_API Status Plan::run(const void* src, void* dst) const { return run_par
 
 RESTRIDE_API Status Plan::run(const void* src, void* dst, const Executor& executor) const {
   RESTRIDE_TRY(detail::check_pointers(state_, src, dst));
+  if (state_.backend != nullptr)
+    return state_.backend->run(state_, src, dst, detail::stream_of(executor));
+  RESTRIDE_TRY(detail::check_not_a_stream(executor));
   detail::run_parts(executor, max_parts(), [&](int part, int parts) {
     detail::Share{state_, src, dst, parts}.run(part);
   });
@@ -189,6 +201,8 @@ RESTRIDE_API Status Plan::run_part(const void* src, void* dst, int part, int par
     return detail::fail(StatusCode::invalid_argument,
                         "there is no part {} of {}; parts count from 0", {part, parts});
   }
+  if (state_.backend != nullptr)
+    return part == 0 ? state_.backend->run(state_, src, dst, detail::default_stream) : Status();
   detail::Share{state_, src, dst, parts}.run(part);
   return {};
 }
@@ -199,10 +213,16 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options&
 
 RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
                             const Options& options) {
+  return make_plan(element_bytes, shape, axes, Device::cpu(), options);
+}
+
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            Device device, const Options& options) {
   detail::Text names{};
   const Status named = detail::permuted_names(shape, axes, names);
   if (!named.ok()) return detail::failed_plan(named);
-  const Layout from(dtype::opaque(element_bytes), detail::letters(shape.size()), shape);
+  Layout from(dtype::opaque(element_bytes), detail::letters(shape.size()), shape);
+  detail::Access::state(from).device = device;
   return {from, from.as(detail::view_of(names)), options};
 }
 

@@ -74,9 +74,10 @@ class ChunkRunner {
     if (chunking.dst.staged) transformed.prepare_move(chunking.dst.move, scatter_);
     for (int64_t i = 0; i < group.dst.count; ++i) {
       const int64_t channel = group.dst.first + i;
-      const int64_t source = transformed.channels.source_of(channel);
+      const int64_t source = source_channel(spec, channel);
       if (source == Transform::constant_channel) {
-        make_constant(spec, channel);
+        RunCaster::write_constant_channel(spec, plan_.from.dtype, plan_.to.dtype, channel,
+                                          find_casts(plan_.tier), constant_);
         planes_.push_back({0, constant_, no_arithmetic});
       } else {
         planes_.push_back({(source - group.src.first) * chunking.src.plane_step_bytes, nullptr,
@@ -115,21 +116,6 @@ class ChunkRunner {
     const Byte* constant;  // Null if it has a source.
     Arithmetic arithmetic;
   };
-
-  // On the way to a model, an added alpha is a full pixel that goes the way of the others.
-  void make_constant(const TransformSpec& spec, int64_t channel) {
-    const DType from = plan_.from.dtype;
-    const DType to = plan_.to.dtype;
-    const CastFinder casts = find_casts(plan_.tier);
-    if (!spec.map.constant_is_alpha || spec.describes_source ||
-        (is_float(from) && is_integer(to) && spec.kind != TransformSpec::Kind::quantise)) {
-      return RunCaster::write_constant(
-          spec.map.constant_is_alpha ? full_scale(to) : spec.map.constant, to, casts, constant_);
-    }
-    Byte opaque[sizeof constant_];
-    RunCaster::write_constant(full_scale(from), from, casts, opaque);
-    caster_({opaque, constant_, 1}, arithmetic_of(spec, from, to, channel));
-  }
 
   void move(const Step& step, const Byte* src, Byte* dst) const {
     plan_.kernels->run(step, src, dst, plan_.fill, 0, step.work_items);
@@ -235,16 +221,16 @@ inline const char* describe_transformed(const PlanState& plan, std::string* out)
 
 inline Status build_transformed(PlanState& plan, const Layout& from, const Layout& to,
                                 const TransformSpec& spec, const Options& options) {
-  RESTRIDE_TRY(take_layouts(plan, from, to));
   if (spec.kind == TransformSpec::Kind::cast && !spec.map.is_set && from.dtype() == to.dtype()) {
     return build_plan(plan, from, to, options);
   }
+  RESTRIDE_TRY(take_layouts(plan, from, to));
   RESTRIDE_TRY(check_transform(spec, plan.from, plan.to));
   RESTRIDE_TRY(apply_options(plan, options));
   plan.transform = PlannedTransform(spec);
   plan.run_transformed = run_transformed;
   plan.describe_transformed = describe_transformed;
-  return {};
+  return plan.backend != nullptr ? plan.backend->plan(plan) : Status();
 }
 
 }  // namespace RESTRIDE_ISA

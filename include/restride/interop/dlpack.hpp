@@ -8,6 +8,13 @@
 
 #include "restride/view.hpp"
 
+// Files that link restride::cuda take more devices, so their functions need names of their own.
+#ifdef RESTRIDE_CUDA
+#define RESTRIDE_DLPACK RESTRIDE_JOIN(RESTRIDE_ISA, cuda)
+#else
+#define RESTRIDE_DLPACK RESTRIDE_ISA
+#endif
+
 namespace restride {
 
 /// Called once, when the consumer of an exported tensor lets go of it.
@@ -29,7 +36,7 @@ inline constexpr DlpackKind dlpack_kinds[] = {
     {4, DType::Kind::bfloat},     {5, DType::Kind::complex},      {6, DType::Kind::boolean},
 };
 
-inline namespace RESTRIDE_ISA {
+inline namespace RESTRIDE_DLPACK {
 
 // Types that have no dtype here, such as 8-bit floats and short vectors, are opaque.
 inline DType dtype_of_dlpack(DLDataType type) {
@@ -41,14 +48,27 @@ inline DType dtype_of_dlpack(DLDataType type) {
   return dtype::opaque(bytes);
 }
 
-inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
+// By number, as above.
+inline Status device_of_dlpack(const DLTensor& tensor, Device& device) {
   constexpr int cuda_pinned = 3;
   constexpr int rocm_pinned = 11;
-  const int device = tensor.device.device_type;
-  if (device != kDLCPU && device != cuda_pinned && device != rocm_pinned) {
-    return Layout(fail(StatusCode::unsupported,
-                       "the DLPack tensor is on device type {}, not in host memory", {device}));
-  }
+  const int type = tensor.device.device_type;
+  if (type == kDLCPU || type == cuda_pinned || type == rocm_pinned) return {};
+#ifdef RESTRIDE_CUDA
+  constexpr int cuda = 2;
+  constexpr int cuda_managed = 13;
+  if (type == cuda || type == cuda_managed) device = Device::cuda(tensor.device.device_id);
+#endif
+  if (device != Device::cpu()) return {};
+  return fail(StatusCode::unsupported,
+              "the DLPack tensor is on device type {}; only host memory, and CUDA's with "
+              "restride::cuda, can be viewed",
+              {type});
+}
+
+inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
+  Device device = Device::cpu();
+  if (const Status found = device_of_dlpack(tensor, device); !found.ok()) return Layout(found);
   if (tensor.dtype.bits * tensor.dtype.lanes % 8 != 0) {
     return Layout(fail(StatusCode::unsupported,
                        "the DLPack tensor's elements have {} bits, not whole bytes",
@@ -67,7 +87,8 @@ inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
         i + 1 == tensor.ndim ? 1 : saturating_product(dense[i + 1], greater(shape[i + 1], 0));
   }
   return Layout(dtype_of_dlpack(tensor.dtype), axes, shape)
-      .with_strides(IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim));
+      .with_strides(IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim))
+      .on(device);
 }
 
 // A managed tensor with the arrays that it points to.
@@ -104,7 +125,7 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
   // The offset goes into the pointer: it may be negative, and not every consumer adds byte_offset.
   const auto* data = static_cast<const Byte*>(source.data());
   tensor.data = data == nullptr ? nullptr : const_cast<Byte*>(data + geometry.offset_bytes);
-  tensor.device = {kDLCPU, 0};
+  tensor.device = {source.device() == Device::cpu() ? kDLCPU : kDLCUDA, source.device().index()};
   tensor.ndim = geometry.axes.size();
   tensor.shape = exported.shape;
   tensor.strides = exported.strides;
@@ -132,10 +153,10 @@ Status export_dlpack(const ConstView& source, Release release, Managed*& out) {
   return {};
 }
 
-}  // namespace RESTRIDE_ISA
+}  // namespace RESTRIDE_DLPACK
 }  // namespace detail
 
-inline namespace RESTRIDE_ISA {
+inline namespace RESTRIDE_DLPACK {
 
 /// `axes` names the entries of the tensor's shape, whatever its strides.
 inline View view(const DLTensor& tensor, const Format& axes) {
@@ -187,5 +208,5 @@ Status to_dlpack(const BasicView<Void>& source, DLManagedTensorVersioned*& tenso
 
 #endif
 
-}  // namespace RESTRIDE_ISA
+}  // namespace RESTRIDE_DLPACK
 }  // namespace restride

@@ -19,6 +19,9 @@ struct Arithmetic {
 
 inline constexpr Arithmetic no_arithmetic{0, 1, 1, false, 0};
 
+// What an element becomes between its two dtypes.
+enum class Way { copy, f32, integers, f64 };
+
 // Consecutive elements to convert.
 struct Run {
   const Byte* src;
@@ -92,6 +95,13 @@ constexpr bool needs_f64(const TransformSpec& spec, DType from, DType to) {
   };
   return is_wide(from) || is_wide(to) ||
          (to == dtype::i32 && (from == dtype::i32 || spec.kind == TransformSpec::Kind::quantise));
+}
+
+constexpr Way way_of(const TransformSpec& spec, DType from, DType to) {
+  const bool only_casts = spec.kind == TransformSpec::Kind::cast;
+  if (only_casts && from == to) return Way::copy;
+  if (!needs_f64(spec, from, to)) return Way::f32;
+  return only_casts && is_integer(from) && is_integer(to) ? Way::integers : Way::f64;
 }
 
 inline Arithmetic arithmetic_of(const TransformSpec& spec, DType from, DType to, int64_t channel) {

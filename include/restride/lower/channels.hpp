@@ -26,6 +26,11 @@ struct ChannelGroup {
 
 inline namespace RESTRIDE_ISA {
 
+// The source channel of a destination channel, or Transform::constant_channel.
+inline int64_t source_channel(const TransformSpec& spec, int64_t channel) {
+  return spec.map.is_set ? spec.map.sources[static_cast<int>(channel)] : channel;
+}
+
 class ChannelLowering {
  public:
   ChannelLowering(const TransformSpec& spec, const Geometry& from, const Geometry& to,
@@ -40,11 +45,6 @@ class ChannelLowering {
 
   // Whether the groups write the short padding, which lower_padding() must then leave out.
   bool writes_tails() const { return tail_slots_ != 0; }
-
-  // The source channel of a destination channel, or Transform::constant_channel.
-  int64_t source_of(int64_t channel) const {
-    return spec_.map.is_set ? spec_.map.sources[static_cast<int>(channel)] : channel;
-  }
 
   // The boxes have a unit of 0 bytes, since their two sides' elements differ in size.
   bool for_each_pixel_box(BoxSink sink) const {
@@ -97,9 +97,10 @@ class ChannelLowering {
     src_first = src_.extent;
     int64_t src_end = 0;
     for (int64_t channel = first; channel < first + count; ++channel) {
-      if (source_of(channel) == Transform::constant_channel) continue;
-      src_first = lesser(src_first, source_of(channel));
-      src_end = greater(src_end, source_of(channel) + 1);
+      const int64_t source = source_channel(spec_, channel);
+      if (source == Transform::constant_channel) continue;
+      src_first = lesser(src_first, source);
+      src_end = greater(src_end, source + 1);
     }
     src_count = greater(src_end - src_first, 0);
     return src_count == 0 || src_count <= lesser(max_group_channels, room(src_, src_first));

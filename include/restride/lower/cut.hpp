@@ -18,21 +18,24 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-// A non-owning reference to a callable that takes boxes, and returns false to stop.
-class BoxSink {
+// A non-owning reference to a callable that takes items, and returns false to stop.
+template <class Item>
+class Sink {
  public:
   template <class Callable>
-  BoxSink(const Callable& callable)
-      : callable_(&callable), call_([](const void* erased, const Box& box) -> bool {
-          return (*static_cast<const Callable*>(erased))(box);
+  Sink(const Callable& callable)
+      : callable_(&callable), call_([](const void* erased, const Item& item) -> bool {
+          return (*static_cast<const Callable*>(erased))(item);
         }) {}
 
-  bool operator()(const Box& box) const { return call_(callable_, box); }
+  bool operator()(const Item& item) const { return call_(callable_, item); }
 
  private:
   const void* callable_;
-  bool (*call_)(const void*, const Box&);
+  bool (*call_)(const void*, const Item&);
 };
+
+using BoxSink = Sink<Box>;
 
 // `count` consecutive slots of one axis on each side.
 struct AxisRange {

@@ -1,0 +1,36 @@
+// The GPU libraries that restride is timed against.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+#include "permutation.hpp"
+
+namespace restride::bench {
+
+// Queues one conversion on the default stream. It is empty where a peer cannot do the job.
+using GpuRoute = std::function<void(const void* src, void* dst)>;
+
+// Each is defined only if its library was found.
+GpuRoute cudnn_route(const Permutation& permutation, DType type);
+GpuRoute cutensor_route(const Permutation& permutation, DType type);
+
+inline std::vector<int64_t> row_major_strides(const std::vector<int64_t>& shape) {
+  std::vector<int64_t> strides(shape.size(), 1);
+  for (std::size_t i = shape.size(); i > 1; --i) strides[i - 2] = strides[i - 1] * shape[i - 1];
+  return strides;
+}
+
+// For each axis of the source, its stride in the destination.
+inline std::vector<int64_t> destination_strides(const Permutation& permutation) {
+  std::vector<int64_t> strides(permutation.shape.size());
+  int64_t stride = 1;
+  for (auto axis = permutation.axes.rbegin(); axis != permutation.axes.rend(); ++axis) {
+    strides.begin()[*axis] = stride;
+    stride *= permutation.shape.begin()[*axis];
+  }
+  return strides;
+}
+
+}  // namespace restride::bench

@@ -1,0 +1,35 @@
+# Everything but the runtime is plain C++, and is built with or without a toolkit.
+add_library(restride_gpu_planner OBJECT EXCLUDE_FROM_ALL
+  backend.cpp describe.cpp pack.cpp queue.cpp strategies.cpp transfer.cpp work.cpp)
+restride_library_target(restride_gpu_planner)
+target_include_directories(restride_gpu_planner PRIVATE ${PROJECT_SOURCE_DIR})
+
+# A library of the planner and the runtime that the sources in ARGN make.
+function(restride_add_gpu_library target)
+  add_library(${target} ${ARGN} $<TARGET_OBJECTS:restride_gpu_planner>)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${target} PUBLIC RESTRIDE_CUDA)
+  target_link_libraries(${target} PUBLIC restride::restride)
+endfunction()
+
+if(NOT RESTRIDE_HAS_CUDA)
+  restride_add_gpu_library(restride_cuda STATIC EXCLUDE_FROM_ALL no_runtime.cpp)
+  restride_library_target(restride_cuda)
+  return()
+endif()
+
+restride_add_gpu_library(restride_cuda STATIC cub.cu launch.cu runtime.cpp)
+add_library(restride::cuda ALIAS restride_cuda)
+restride_library_target(restride_cuda)
+target_compile_features(restride_cuda PRIVATE cuda_std_17)
+target_link_libraries(restride_cuda PUBLIC CUDA::cudart_static)
+# The first three keep the CPU's bits, whatever flags the parent project has.
+target_compile_options(restride_cuda PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--ftz=false;--prec-div=true;--expt-relaxed-constexpr;--threads=0>")
+# With warnings as errors, a kernel that spills registers fails the build.
+set_source_files_properties(cub.cu launch.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+set_property(SOURCE launch.cu APPEND PROPERTY COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
+
+if(PROJECT_IS_TOP_LEVEL)
+  install(TARGETS restride_cuda)
+endif()

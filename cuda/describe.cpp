@@ -1,0 +1,76 @@
+#include "cuda/describe.hpp"
+
+#include "cuda/launch.hpp"
+#include "cuda/transfer.hpp"
+#include "restride/impl/text_output.hpp"
+
+namespace restride::detail::gpu {
+namespace {
+
+// An A100's.
+constexpr Properties typical_gpu{108};
+
+void describe_launch(std::string& out, int number, const Work& work, const Launch& launch) {
+  if (work.converts()) {
+    add_line(
+        out, "launch {}: converts {} to {}",
+        {number, text_of(work.conversion->formula.from), text_of(work.conversion->formula.to)});
+  } else {
+    add_line(out, "launch {}: {} {}-byte elements",
+             {number, work.data_count == 0 ? "fills" : "copies", work.dst_bytes});
+  }
+  for (int i = work.loops.size() - 1; i >= 0; --i) {
+    const WorkLoop& loop = work.loops[i];
+    if (loop.count == 1) continue;
+    add(out, "  loop      {} {}, steps {} -> {}",
+        {loop.count, loop.is_channel ? "channels" : "times", loop.src_step_bytes,
+         loop.dst_step_bytes});
+    add_line(out, i == 0 && work.has_padding() ? ", the last {} for padding" : "",
+             {loop.count - work.data_count});
+  }
+  add_line(out, "  strategy  {}: {}", {launch.strategy, launch.reason});
+  if (launch.estimate.blocks == 0) return;
+  add_line(out, "  grid      {} blocks of {} x {} elements",
+           {int64_t{launch.estimate.blocks}, launch.estimate.tile_rows, launch.estimate.tile_cols});
+}
+
+const char* describe_launches(const PlanState& plan, std::string* out) {
+  Properties gpu{};
+  const bool exists = properties_of(plan.gpu.dst, gpu).ok();
+  if (!exists) gpu = typical_gpu;
+  if (out != nullptr) {
+    add_line(*out, "device cuda:{}, {} {} multiprocessors, for pointers aligned to 16 bytes",
+             {plan.gpu.dst, exists ? "with" : "absent and taken to have", gpu.multiprocessors});
+  }
+  const char* main_strategy = "none";
+  int64_t most_bytes = 0;
+  int count = 0;
+  constexpr Address aligned = Address{1} << 61;
+  for_each_work(plan, aligned, aligned, [&](const Work& work) {
+    if (++count > max_described_boxes) return false;
+    const Launch launch = choose(work, gpu, plan.gpu.preferred_strategy);
+    if (out != nullptr) describe_launch(*out, count, work, launch);
+    if (work.data_count != 0 && work.count() * work.dst_bytes > most_bytes) {
+      most_bytes = work.count() * work.dst_bytes;
+      main_strategy = launch.strategy;
+    }
+    return true;
+  });
+  if (out != nullptr && count == 0) add_line(*out, "no elements, so nothing to do");
+  if (out != nullptr && count > max_described_boxes) add_line(*out, "and more launches");
+  return main_strategy;
+}
+
+}  // namespace
+
+const char* describe(const PlanState& plan, std::string* out) {
+  if (plan.gpu.src == plan.gpu.dst) return describe_launches(plan, out);
+  const Transfer transfer(plan);
+  if (out != nullptr) transfer.describe(*out);
+  if (transfer.on_cpu() && out != nullptr)
+    out->append("on the CPU, ").append(transfer.on_cpu()->describe());
+  if (transfer.on_gpu()) return describe_launches(Access::state(*transfer.on_gpu()), out);
+  return transfer.on_cpu() ? transfer.on_cpu()->strategy() : plan.is_empty ? "none" : "transfer";
+}
+
+}  // namespace restride::detail::gpu

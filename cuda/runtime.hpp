@@ -1,0 +1,43 @@
+// All that the back end asks of CUDA. runtime.cpp and launch.cu answer with the real thing,
+// no_runtime.cpp stands in for a missing toolkit, and the tests link a simulator instead. So the
+// planner, the transfers and the public functions are the same objects in all three.
+#pragma once
+
+#include "restride/cuda.hpp"
+#include "restride/stream.hpp"
+
+namespace restride::detail::gpu {
+
+struct Launch;
+
+namespace runtime {
+
+// `rows` runs of `row_bytes`, between the CPU and the current GPU. They arrive without a pitch.
+struct Copy {
+  void* dst;
+  const void* src;
+  int64_t row_bytes;
+  int64_t rows;
+  int64_t src_pitch_bytes;
+};
+
+Status query(CudaSystem& system);
+Status query(int gpu, CudaDevice& device);
+Status count_multiprocessors(int gpu, int& count);
+
+Status get_current(int& gpu);
+Status set_current(int gpu);
+
+// Whether the current GPU can reach this address.
+Status is_reachable(const void* address, bool& reachable);
+
+Status launch(const Launch& launch, CUstream_st* stream);
+Status copy(const Copy& copy, CUstream_st* stream);
+Status synchronise(CUstream_st* stream);
+
+// For the commands and the tests. The library never allocates.
+Status allocate(int64_t bytes, void*& memory);
+void release(void* memory);
+
+}  // namespace runtime
+}  // namespace restride::detail::gpu
