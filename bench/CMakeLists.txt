@@ -1,11 +1,24 @@
-# The cases, which the tests and the GPU's benchmark read too.
-add_library(restride_workloads STATIC EXCLUDE_FROM_ALL permutation.cpp random_data.cpp workload.cpp)
+# The cases and the means to time and show them, for all the benchmarks and some tests.
+add_library(restride_workloads STATIC EXCLUDE_FROM_ALL permutation.cpp present.cpp random_data.cpp workload.cpp)
 target_include_directories(restride_workloads PUBLIC .)
 target_compile_definitions(restride_workloads PRIVATE
   RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
 target_link_libraries(restride_workloads PUBLIC restride_cli_support)
 restride_enable_warnings(restride_workloads)
 
+restride_find_peers()
+function(restride_add_peer program name target definition)
+  if(TARGET ${target})
+    target_link_libraries(${program} PRIVATE ${target})
+    target_compile_definitions(${program} PRIVATE ${definition})
+  else()
+    message(STATUS "restride: ${name} was not found, so ${program} leaves it out")
+  endif()
+endfunction()
+
+if(RESTRIDE_BUILD_TOOLS)
+  add_subdirectory(layouts)
+endif()
 if(RESTRIDE_BUILD_GPU_CHECKS)
   add_subdirectory(gpu)
 endif()
@@ -16,11 +29,20 @@ endif()
 restride_require_benchmark()
 find_package(OpenMP REQUIRED)
 
-add_executable(restride-suite
-  main.cpp race.cpp table.cpp copy.cpp naive.cpp cast_loops.cpp eigen.cpp opencv.cpp onednn.cpp)
-target_link_libraries(restride-suite PRIVATE
-  restride_workloads restride_xsimd benchmark::benchmark OpenMP::OpenMP_CXX)
+add_library(restride_race STATIC cast_loops.cpp copy.cpp naive.cpp race.cpp)
+target_link_libraries(restride_race PUBLIC restride_workloads OpenMP::OpenMP_CXX PRIVATE restride_xsimd)
+restride_enable_warnings(restride_race)
+
+add_executable(restride-suite main.cpp table.cpp eigen.cpp opencv.cpp onednn.cpp)
+target_link_libraries(restride-suite PRIVATE restride_race benchmark::benchmark)
 restride_enable_warnings(restride-suite)
+restride_add_peer(restride-suite Eigen Eigen3::Eigen RESTRIDE_BENCH_EIGEN="${Eigen3_VERSION}")
+restride_add_peer(restride-suite OpenCV peer::opencv RESTRIDE_BENCH_OPENCV)
+restride_add_peer(restride-suite oneDNN peer::onednn RESTRIDE_BENCH_ONEDNN)
+
+add_executable(restride-sweep sweep.cpp)
+target_link_libraries(restride-sweep PRIVATE restride_race)
+restride_enable_warnings(restride-sweep)
 
 # The copy, the naive loop and Eigen get all that this machine has. restride is the library as shipped.
 include(CheckCXXCompilerFlag)
@@ -32,18 +54,3 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_property(SOURCE eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
-
-restride_find_peers()
-
-macro(restride_add_peer name target definition)
-  if(TARGET ${target})
-    target_link_libraries(restride-suite PRIVATE ${target})
-    target_compile_definitions(restride-suite PRIVATE ${definition})
-  else()
-    message(STATUS "restride: ${name} was not found, so the benchmark leaves it out")
-  endif()
-endmacro()
-
-restride_add_peer(Eigen Eigen3::Eigen RESTRIDE_BENCH_EIGEN="${Eigen3_VERSION}")
-restride_add_peer(OpenCV peer::opencv RESTRIDE_BENCH_OPENCV)
-restride_add_peer(oneDNN peer::onednn RESTRIDE_BENCH_ONEDNN)

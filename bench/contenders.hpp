@@ -3,12 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include <string>
 #include <vector>
 
 #include "permutation.hpp"
+#include "stopwatch.hpp"
 
 namespace restride::bench {
 
@@ -19,7 +19,6 @@ struct Job {
   int threads;
 };
 
-using Route = std::function<void()>;
 using Routes = std::vector<Route>;
 
 struct Contender {
@@ -28,6 +27,13 @@ struct Contender {
   Routes (*routes)(const Job&);  // Null if the peer was not found when building.
   bool own_threads = false;      // It does not use OpenMP's.
 };
+
+// restride::permute(), planning included.
+inline constexpr const char* one_shot = "one-shot";
+
+inline bool is_peer(const std::string& name) {
+  return name != "copy" && name != "restride" && name != one_shot;
+}
 
 Contender copy_contender();
 Contender naive_contender();

@@ -2,12 +2,13 @@
 // takes a turn, the reported time is restride's, and the counters are everyone's median seconds.
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <restride/interop/openmp.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
+#include "cli/files.hpp"
 #include "table.hpp"
 
 namespace restride::bench {
@@ -17,19 +18,33 @@ struct Settings {
   std::string workloads = default_workloads;
   std::vector<int64_t> threads = {1, 2};
   int64_t rounds = 11;
+  int64_t runs = 1;
   int64_t misalignment = 0;
+  std::string peers = "all";
+  std::string python_times;
+  std::string chart;
+  bool lists = false;
 };
 
 void print_help() {
   std::cout << "  --workloads=FILE   cases in the form of bench/workloads.tsv\n"
                "  --threads=1,2      thread counts\n"
                "  --rounds=11        samples of each contender\n"
+               "  --runs=1           passes over all cases; the tables give the median\n"
                "  --misalign=0       bytes from a cache line to the buffers\n"
+               "  --peers=all        or none, or some of naive,Eigen,OpenCV,oneDNN\n"
+               "  --list             only print the cases for bench/python_peers.py\n"
+               "  --python=FILE      include the times that it wrote\n"
+               "  --chart=FILE.svg   draw the headline's geomeans\n"
                "and Google Benchmark's, such as --benchmark_filter=core/stem\n";
 }
 
 Settings parse_settings(const std::vector<std::string>& arguments) {
   Settings settings;
+  const std::map<std::string, std::string*> texts = {{"--workloads", &settings.workloads},
+                                                     {"--peers", &settings.peers},
+                                                     {"--python", &settings.python_times},
+                                                     {"--chart", &settings.chart}};
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
     const std::string value = argument.substr(std::min(name.size() + 1, argument.size()));
@@ -42,14 +57,18 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
             detail::text("{} must be from {} to {}", {name.c_str(), low, high}).chars);
       return values;
     };
-    if (name == "--workloads") {
-      settings.workloads = value;
+    if (texts.count(name) != 0) {
+      *texts.at(name) = value;
     } else if (name == "--threads") {
       settings.threads = integers(1, 1024);
     } else if (name == "--rounds") {
       settings.rounds = integers(1, 10000)[0];
+    } else if (name == "--runs") {
+      settings.runs = integers(1, 100)[0];
     } else if (name == "--misalign") {
       settings.misalignment = integers(0, 63)[0];
+    } else if (argument == "--list") {
+      settings.lists = true;
     } else {
       throw cli::UsageError("unknown option " + argument + "; see --help");
     }
@@ -57,19 +76,76 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
   return settings;
 }
 
-Routes restride_routes(const Job& job) {
+Routes planned_routes(const Job& job) {
   return {[job, plan = job.workload.plan(), executor = openmp_executor(job.threads)] {
     benchmark::DoNotOptimize(plan.run(job.src, job.dst, executor).ok());
   }};
+}
+
+// With planning, which only shows on small tensors. The axes are the user's, not merged.
+Routes one_shot_routes(const Job& job) {
+  const Workload& workload = job.workload;
+  if (workload.group != "tiny" || !as_permutation(workload) ||
+      workload.from_format.size() != workload.to_format.size())
+    return {};
+  IntList axes;
+  for (const char axis : workload.to_format)
+    axes.push_back(static_cast<int64_t>(workload.from_format.find(axis)));
+  return {[job, axes, bytes = workload.from.dtype().bytes, shape = workload.from.extents()] {
+    benchmark::DoNotOptimize(permute(job.src, job.dst, bytes, shape, axes).ok());
+  }};
+}
+
+std::vector<Contender> choose_contenders(const std::string& peers) {
+  std::vector<Contender> contenders = {
+      copy_contender(), {"restride", "", planned_routes}, {one_shot, "", one_shot_routes}};
+  for (const Contender& peer :
+       {naive_contender(), eigen_contender(), opencv_contender(), onednn_contender()}) {
+    if (peers == "all" || peers.find(peer.name) != std::string::npos) contenders.push_back(peer);
+  }
+  return contenders;
+}
+
+// Each line is a case, a thread count, a peer and its seconds.
+void add_python_times(const std::string& path, std::vector<Result>& results) {
+  std::ifstream file(path);
+  if (!file) throw cli::Failure("cannot read " + path);
+  std::string name;
+  std::string peer;
+  int threads = 0;
+  for (double seconds = 0; file >> name >> threads >> peer >> seconds;) {
+    for (Result& result : results) {
+      if (result.workload->name == name && result.threads == threads) result.times[peer] = seconds;
+    }
+  }
+}
+
+void report(const Settings& settings, const std::vector<Contender>& contenders,
+            std::vector<Result> results) {
+  if (!settings.python_times.empty()) add_python_times(settings.python_times, results);
+  std::cout << "\nSpeed as a fraction of the fastest plain copy, on the "
+            << tier_name(make_plan(Layout(), Layout()).tier()) << " tier.\n";
+  for (const Contender& contender : contenders) {
+    if (contender.routes == nullptr)
+      std::cout << contender.name << " was not found when this was built, so it is missing.\n";
+    if (!contender.version.empty()) std::cout << contender.name << " " << contender.version << "\n";
+  }
+  std::vector<std::string> names;
+  for (const char* name :
+       {"restride", one_shot, "OpenCV", "oneDNN", "Eigen", "PyTorch", "NumPy", "naive"}) {
+    const auto has_run = [&](const Result& result) { return result.times.count(name) != 0; };
+    if (std::any_of(results.begin(), results.end(), has_run)) names.emplace_back(name);
+  }
+  print_tables(std::cout, results, names);
+  if (!settings.chart.empty()) cli::write_text(settings.chart, chart(results, names));
 }
 
 int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   const Settings settings = parse_settings({argv + 1, argv + argc});
   const std::vector<Workload> workloads = load_workloads(settings.workloads);
-  const std::vector<Contender> contenders = {copy_contender(),   {"restride", "", restride_routes},
-                                             naive_contender(),  eigen_contender(),
-                                             opencv_contender(), onednn_contender()};
+  if (settings.lists) return list_permutations(std::cout, workloads), 0;
+  const std::vector<Contender> contenders = choose_contenders(settings.peers);
   std::vector<Result> results;
   for (const int64_t thread_count : settings.threads) {
     for (const Workload& workload : workloads) {
@@ -87,9 +163,9 @@ int run(int argc, char** argv) {
           ->Unit(benchmark::kMicrosecond);
     }
   }
-  benchmark::RunSpecifiedBenchmarks();
+  for (int64_t pass = 0; pass < settings.runs; ++pass) benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
-  if (!results.empty()) print_table(std::cout, results, contenders);
+  if (!results.empty()) report(settings, contenders, merge_runs(results));
   return 0;
 }
 

@@ -79,7 +79,7 @@ void add_strided_route(Routes& routes, const Job& job, Permutation permutation, 
             {permutation.shape, encoding.type, to_strides});
 }
 
-Routes routes(const Job& job) {
+Routes onednn_routes(const Job& job) {
   // A reorder cannot swap channels or subtract a mean for each, and its API for scales differs by
   // version.
   if (job.workload.converts()) return {};
@@ -98,7 +98,8 @@ Routes routes(const Job& job) {
 Contender onednn_contender() {
   const dnnl_version_t* version = dnnl_version();
   return {"oneDNN",
-          detail::text("{}.{}.{}", {version->major, version->minor, version->patch}).chars, routes};
+          detail::text("{}.{}.{}", {version->major, version->minor, version->patch}).chars,
+          onednn_routes};
 }
 
 }  // namespace restride::bench

@@ -31,4 +31,16 @@ std::optional<Permutation> as_permutation(const Workload& workload) {
   return permutation;
 }
 
+void list_permutations(std::ostream& out, const std::vector<Workload>& workloads) {
+  for (const Workload& workload : workloads) {
+    const auto permutation = as_permutation(workload);
+    if (!permutation) continue;
+    out << workload.name << '\t' << workload.from.dtype().bytes << '\t';
+    for (const int64_t extent : permutation->shape) out << extent << ' ';
+    out << '\t';
+    for (const int axis : permutation->axes) out << axis << ' ';
+    out << '\n';
+  }
+}
+
 }  // namespace restride::bench

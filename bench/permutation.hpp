@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <ostream>
 #include <vector>
 
 #include "workload.hpp"
@@ -16,5 +17,8 @@ struct Permutation {
 
 // Nothing if there is padding or a remainder.
 std::optional<Permutation> as_permutation(const Workload& workload);
+
+// A line for each that is a permutation, for the scripts: name, element size, shape and axes.
+void list_permutations(std::ostream& out, const std::vector<Workload>& workloads);
 
 }  // namespace restride::bench

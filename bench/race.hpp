@@ -7,13 +7,30 @@
 
 namespace restride::bench {
 
+// A workload's random source, its destination, and what that should become.
+class Buffers {
+ public:
+  // `misalignment` is their distance from a cache line.
+  Buffers(const Workload& workload, int misalignment);
+
+  Job job(int threads) const { return {workload_, src_, dst_, threads}; }
+  bool gives_right_result(const Route& route, bool may_round) const;
+
+ private:
+  const Workload& workload_;
+  std::vector<std::uint8_t> memory_;
+  std::vector<std::uint8_t> expected_;
+  std::uint8_t* src_;
+  std::uint8_t* dst_;
+};
+
 // The median seconds for one call, by contender. One that cannot do the job is absent.
 using Times = std::map<std::string, double>;
 
 class Race {
  public:
   // Plans every route and checks its output, then keeps each contender's fastest. Throws if
-  // restride's is wrong. `misalignment` is the buffers' distance from a cache line.
+  // restride's is wrong.
   Race(const Workload& workload, int threads, int misalignment,
        const std::vector<Contender>& contenders);
 
@@ -25,16 +42,13 @@ class Race {
  private:
   struct Entry {
     const Contender* contender;
-    Route route;
-    int64_t calls;  // In one sample, to outlast the clock's grain.
-    std::vector<double> seconds;
+    Stopwatch watch;
   };
 
-  void enter(const Contender& contender, const Job& job, const std::vector<std::uint8_t>& expected);
-  double sample(const Entry& entry) const;
+  void enter(const Contender& contender);
 
   int threads_;
-  std::vector<std::uint8_t> memory_;
+  Buffers buffers_;
   std::vector<Entry> entries_;
 };
 

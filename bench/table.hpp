@@ -13,8 +13,14 @@ struct Result {
   Times times;
 };
 
-// As a Markdown table. `contenders` starts with the copy and restride.
-void print_table(std::ostream& out, const std::vector<Result>& results,
-                 const std::vector<Contender>& contenders);
+// One result for each case and thread count, with each contender's median fraction over the runs.
+std::vector<Result> merge_runs(const std::vector<Result>& results);
+
+// As Markdown tables: every case, then the geomeans. `names` are the contenders to show.
+void print_tables(std::ostream& out, const std::vector<Result>& results,
+                  const std::vector<std::string>& names);
+
+// The geomeans over the headline's groups, as SVG.
+std::string chart(const std::vector<Result>& results, const std::vector<std::string>& names);
 
 }  // namespace restride::bench

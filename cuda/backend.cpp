@@ -31,10 +31,10 @@ Status run(const PlanState& plan, const void* src, void* dst, const StreamState&
   if (plan.is_empty) return {};
   Queue queue(stream);
   RESTRIDE_TRY(queue.open(plan.gpu.src >= 0 ? plan.gpu.src : plan.gpu.dst));
-  if (plan.gpu.src >= 0)
-    RESTRIDE_TRY(queue.check_reachable(advanced(src, plan.src_span.begin), "source"));
-  if (plan.gpu.dst >= 0)
-    RESTRIDE_TRY(queue.check_reachable(advanced(dst, plan.dst_span.begin), "destination"));
+  RESTRIDE_TRY(
+      queue.check_reachable(advanced(src, plan.src_span.begin), plan.gpu.src >= 0, "source"));
+  RESTRIDE_TRY(
+      queue.check_reachable(advanced(dst, plan.dst_span.begin), plan.gpu.dst >= 0, "destination"));
   const DefaultFloatEnvironment environment;  // A transform's constants are worked out on the CPU.
   return plan.gpu.src == plan.gpu.dst ? queue.run(plan, src, dst)
                                       : Transfer(plan).run(queue, src, dst);

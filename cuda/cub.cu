@@ -6,6 +6,9 @@
 namespace restride::detail::gpu {
 namespace {
 
+// CUB would report an error that the caller has already handled as its own, and might cache it.
+void forget_last_error() { static_cast<void>(cudaGetLastError()); }
+
 // CUB reads its lists from device memory. A kernel writes them there, where a copy from the host
 // would leave a captured graph pointing at our stack.
 struct Lists {
@@ -23,6 +26,7 @@ __global__ void write_lists(const __grid_constant__ GatherJob job, Lists* lists)
 }  // namespace
 
 cudaError_t queue_with_cub(const CastJob& job, cudaStream_t stream) {
+  forget_last_error();
   cudaError_t error = cudaSuccess;
   with_function(job, [&](auto function) {
     using Function = decltype(function);
@@ -35,6 +39,7 @@ cudaError_t queue_with_cub(const CastJob& job, cudaStream_t stream) {
 }
 
 cudaError_t queue_with_cub(const GatherJob& job, cudaStream_t stream) {
+  forget_last_error();
   const Address aligned = (job.scratch + alignof(Lists) - 1) / alignof(Lists) * alignof(Lists);
   auto* lists = reinterpret_cast<Lists*>(aligned);
   void* parameters[] = {const_cast<GatherJob*>(&job), &lists};

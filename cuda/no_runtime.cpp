@@ -18,7 +18,8 @@ Status query(int /*gpu*/, CudaDevice& /*device*/) { return absent(); }
 Status count_multiprocessors(int /*gpu*/, int& /*count*/) { return absent(); }
 Status get_current(int& /*gpu*/) { return absent(); }
 Status set_current(int /*gpu*/) { return absent(); }
-Status is_reachable(const void* /*address*/, bool& /*reachable*/) { return absent(); }
+Status find_reach(const void* /*address*/, int /*gpu*/, Reach& /*reach*/) { return absent(); }
+Status is_capturing(CUstream_st* /*stream*/, bool& /*capturing*/) { return absent(); }
 Status launch(const Launch& /*launch*/, CUstream_st* /*stream*/) { return absent(); }
 Status copy(const Copy& /*copy*/, CUstream_st* /*stream*/) { return absent(); }
 Status synchronise(CUstream_st* /*stream*/) { return absent(); }

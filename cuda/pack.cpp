@@ -60,13 +60,15 @@ class Packer {
       return fail(StatusCode::unsupported, "on a GPU, an image of a batch has at most {} pixels",
                   {most_pixels});
     }
-    RESTRIDE_TRY(queue_.check_reachable(advanced(dst_, batch_.dst_span.begin), "destination"));
+    RESTRIDE_TRY(
+        queue_.check_reachable(advanced(dst_, batch_.dst_span.begin), true, "destination"));
     int64_t uploads = 0;
     for (int64_t i = 0; i < count(); ++i) {
       const ConstImage& image = images_[i];
       uploads += uploaded_bytes(image);
-      if (image.device == Device::cpu() || image.height == 0 || image.width == 0) continue;
-      RESTRIDE_TRY(queue_.check_reachable(image.data, text("source of image {}", {i}).chars));
+      if (image.height == 0 || image.width == 0) continue;
+      RESTRIDE_TRY(queue_.check_reachable(image.data, image.device != Device::cpu(),
+                                          text("source of image {}", {i}).chars));
     }
     const int64_t needed = uploads != 0    ? uploads + gather_workspace_bytes
                            : has_scratch() ? gather_workspace_bytes

@@ -1,6 +1,7 @@
 #include "cuda/queue.hpp"
 
 #include "cuda/launch.hpp"
+#include "restride/impl/backend.hpp"
 
 namespace restride::detail::gpu {
 namespace {
@@ -37,35 +38,45 @@ Status properties_of(int gpu, Properties& properties) {
 }
 
 Queue::~Queue() {
-  if (previous_gpu_ >= 0 && previous_gpu_ != gpu_)
-    static_cast<void>(runtime::set_current(previous_gpu_));
+  if (gpu_to_restore_ >= 0) static_cast<void>(runtime::set_current(gpu_to_restore_));
 }
 
+// Selecting a GPU that is current already would replace a context of the caller's own making.
 Status Queue::open(int gpu) {
-  RESTRIDE_TRY(properties_of(gpu, properties_));
-  RESTRIDE_TRY(runtime::get_current(previous_gpu_));
+  int current = 0;
   gpu_ = gpu;
-  // Even if it is current already: that gives a new thread its context, which pointers are looked
-  // up in.
-  return runtime::set_current(gpu);
+  RESTRIDE_TRY(properties_of(gpu, properties_));
+  RESTRIDE_TRY(runtime::get_current(current));
+  if (current != gpu) {
+    RESTRIDE_TRY(runtime::set_current(gpu));
+    gpu_to_restore_ = current;
+  }
+  return runtime::is_capturing(stream_.handle, is_capturing_);
 }
 
-Status Queue::check_reachable(const void* address, const char* what) const {
-  bool reachable = false;
-  RESTRIDE_TRY(runtime::is_reachable(address, reachable));
-  if (reachable) return {};
+Status Queue::check_reachable(const void* address, bool on_gpu, const char* what) const {
+  // Memory that a graph allocates does not exist until the graph runs.
+  if (is_capturing_) return {};
+  runtime::Reach reach{};
+  RESTRIDE_TRY(runtime::find_reach(address, gpu_, reach));
+  if (on_gpu ? reach.by_gpu : reach.by_cpu) return {};
   return fail(StatusCode::invalid_argument,
-              "the {} is said to be on cuda:{}, but is not memory that this GPU can reach",
-              {what, gpu_});
+              "the {} is said to be on {}, but is not memory that can be reached from there",
+              {what, text_of(on_gpu ? Device::cuda(gpu_) : Device::cpu())});
 }
 
 Status Queue::check_device_workspace(int64_t bytes) const {
   RESTRIDE_TRY(check_size(stream_.on_device, bytes, "device"));
-  return bytes == 0 ? Status() : check_reachable(stream_.on_device.data, "device workspace");
+  return bytes == 0 ? Status() : check_reachable(stream_.on_device.data, true, "device workspace");
 }
 
 Status Queue::check_host_workspace(int64_t bytes) const {
-  return check_size(stream_.on_host, bytes, "host");
+  if (bytes == 0) return {};
+  if (is_capturing_)
+    return fail(StatusCode::unsupported,
+                "the CPU has a part in this conversion, so a graph cannot capture it");
+  RESTRIDE_TRY(check_size(stream_.on_host, bytes, "host"));
+  return check_reachable(stream_.on_host.data, false, "host workspace");
 }
 
 template <class ForEachWork>

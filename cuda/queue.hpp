@@ -31,8 +31,8 @@ class Queue {
 
   Status open(int gpu);
 
-  // A kernel that touched such an address would take the whole CUDA context down with it.
-  Status check_reachable(const void* address, const char* what) const;
+  // Memory of the wrong kind would crash the process, or take the whole CUDA context down.
+  Status check_reachable(const void* address, bool on_gpu, const char* what) const;
 
   // These check the caller's workspaces against what is needed.
   Status check_device_workspace(int64_t bytes) const;
@@ -50,7 +50,8 @@ class Queue {
   const StreamState& stream_;
   Properties properties_{};
   int gpu_ = -1;
-  int previous_gpu_ = -1;
+  int gpu_to_restore_ = -1;
+  bool is_capturing_ = false;
 };
 
 }  // namespace restride::detail::gpu

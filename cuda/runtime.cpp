@@ -48,18 +48,24 @@ Status count_multiprocessors(int gpu, int& count) {
 Status get_current(int& gpu) { return status_of(cudaGetDevice(&gpu), "name the current GPU"); }
 Status set_current(int gpu) { return status_of(cudaSetDevice(gpu), "select the GPU"); }
 
-Status is_reachable(const void* address, bool& reachable) {
-  cudaPointerAttributes attributes{};
-  RESTRIDE_TRY(status_of(cudaPointerGetAttributes(&attributes, address), "look up a pointer"));
-  reachable = attributes.devicePointer != nullptr;
-  if (reachable || attributes.type != cudaMemoryTypeUnregistered) return {};
+Status find_reach(const void* address, int gpu, Reach& reach) {
+  cudaPointerAttributes found{};
+  RESTRIDE_TRY(status_of(cudaPointerGetAttributes(&found, address), "look up a pointer"));
+  const bool is_on_a_gpu = found.type == cudaMemoryTypeDevice;
+  reach = {!is_on_a_gpu, !is_on_a_gpu || found.device == gpu || found.devicePointer != nullptr};
+  if (found.type != cudaMemoryTypeUnregistered) return {};
   // Some systems let a GPU read any of the process's memory.
-  int gpu = 0;
   int pageable = 0;
-  RESTRIDE_TRY(get_current(gpu));
   RESTRIDE_TRY(status_of(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, gpu),
                          "describe the GPU"));
-  reachable = pageable != 0;
+  reach.by_gpu = pageable != 0;
+  return {};
+}
+
+Status is_capturing(CUstream_st* stream, bool& capturing) {
+  cudaStreamCaptureStatus found = cudaStreamCaptureStatusNone;
+  RESTRIDE_TRY(status_of(cudaStreamIsCapturing(stream, &found), "look at the stream"));
+  capturing = found != cudaStreamCaptureStatusNone;
   return {};
 }
 

@@ -28,8 +28,14 @@ Status count_multiprocessors(int gpu, int& count);
 Status get_current(int& gpu);
 Status set_current(int gpu);
 
-// Whether the current GPU can reach this address.
-Status is_reachable(const void* address, bool& reachable);
+// Who can use an address.
+struct Reach {
+  bool by_cpu;
+  bool by_gpu;
+};
+Status find_reach(const void* address, int gpu, Reach& reach);
+
+Status is_capturing(CUstream_st* stream, bool& capturing);
 
 Status launch(const Launch& launch, CUstream_st* stream);
 Status copy(const Copy& copy, CUstream_st* stream);

@@ -25,13 +25,13 @@ echo "Building in $build ..."
 } >"$build/build.log" 2>&1 || { cat "$build/build.log" >&2 && exit 1; }
 
 status=0
-"$build/bin/restride-gpu-check" 0 >"$build/probe.log" || status=$?
+timeout 20 "$build/bin/restride-gpu-check" 0 >"$build/probe.log" || status=$?
 if [[ $status == 77 ]]; then
   echo "Everything was built. $(cat "$build/probe.log")"
   exit 0
 fi
 
-# section TITLE SECONDS COMMAND...: the limits keep the whole run under eight minutes.
+# section TITLE SECONDS COMMAND...: with the limits, all that follows the build takes at most 400 s.
 section() {
   echo "$1 ..."
   printf '\n## %s\n\n```text\n' "$1" >>"$report"
@@ -54,7 +54,7 @@ for tool in memcheck:5 racecheck:2; do
 done
 
 : >"$build/torch.tsv"
-if python3 -c 'import sys, torch; sys.exit(not torch.cuda.is_available())' 2>/dev/null; then
+if timeout 30 python3 -c 'import sys, torch; sys.exit(not torch.cuda.is_available())' 2>/dev/null; then
   "$build/bin/restride-gpu-bench" --list | timeout 40 python3 "$root/bench/gpu/torch_peer.py" >"$build/torch.tsv" || failed+=(PyTorch)
 fi
 section "Benchmark" 120 "$build/bin/restride-gpu-bench" --torch "$build/torch.tsv"

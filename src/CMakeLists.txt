@@ -19,7 +19,7 @@ function(restride_library_target target)
   restride_enable_warnings(${target})
 endfunction()
 
-add_library(restride api.cpp tiers.cpp)
+add_library(restride api.cpp tiers.cpp tuning.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)
 

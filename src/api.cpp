@@ -2,6 +2,7 @@
 #include "restride/impl/cpu.hpp"
 #include "restride/impl/describe.hpp"
 #include "restride/impl/image.hpp"
+#include "restride/impl/permute.hpp"
 #include "restride/impl/plan.hpp"
 #include "restride/impl/rearrange.hpp"
 #include "restride/impl/transformed.hpp"

@@ -31,7 +31,7 @@ restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
 restride_add_tests(restride-tests LABEL cpu
   cast_test.cpp convert_test.cpp format_names_test.cpp image_test.cpp kernel_test.cpp
   layout_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
-  threads_test.cpp transform_test.cpp)
+  threads_test.cpp transform_test.cpp tuning_test.cpp)
 if(NOT MSVC)
   target_compile_options(restride_test_support PRIVATE -O1)
   set_source_files_properties(cast_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -6,7 +6,7 @@
 namespace restride::test {
 namespace {
 
-constexpr std::pair<PixelFormat, std::string_view> formats[] = {
+constexpr std::pair<PixelFormat, std::string_view> pixel_formats[] = {
     {PixelFormat::rgb, "RGB"},   {PixelFormat::bgr, "BGR"},   {PixelFormat::rgba, "RGBA"},
     {PixelFormat::bgra, "BGRA"}, {PixelFormat::argb, "ARGB"}, {PixelFormat::grey, "Y"}};
 
@@ -16,12 +16,12 @@ struct Picture {
   ConstImage image;
 
   Picture(Random& random, std::size_t format, int64_t height, int64_t width)
-      : letters(formats[format].second), image() {
+      : letters(pixel_formats[format].second), image() {
     const int64_t pitch = width * static_cast<int64_t>(letters.size()) + random.pick({0, 0, 5});
     memory = random_values(height * pitch, static_cast<std::uint64_t>(random.between(0, 999)));
     const bool bottom_up = random.one_in(4);
     image = restride::image(memory.data() + (bottom_up ? (height - 1) * pitch : 0), height, width,
-                            formats[format].first, bottom_up ? -pitch : pitch);
+                            pixel_formats[format].first, bottom_up ? -pitch : pitch);
   }
 
   // An alpha that the picture lacks is opaque.
@@ -46,7 +46,7 @@ RESTRIDE_ON_EVERY_TIER(Images);
 TEST_P(Images, BatchesOfMixedSizesAndFormatsWithBorders) {
   for (int seed = 0; seed < rounds(120); ++seed) {
     Random random(static_cast<std::uint64_t>(seed));
-    const auto& [channels, letters] = formats[random.index(5)];
+    const auto& [channels, letters] = pixel_formats[random.index(5)];
     const int64_t height = seed % 30 == 0 ? 150 : random.between(1, 20);
     const int64_t width = seed % 30 == 0 ? 170 : random.between(1, 90);
     const int64_t top = random.between(0, height - 1);

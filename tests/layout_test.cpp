@@ -7,12 +7,12 @@
 namespace restride::test {
 namespace {
 
-constexpr Layout blocked(dtype::f32, "NCHW8c", {1, 20, 56, 56});
+constexpr Layout fixed_layout(dtype::f32, "NCHW8c", {1, 20, 56, 56});
 static_assert(std::is_trivially_copyable_v<Layout> && std::is_trivially_copyable_v<Plan>);
-static_assert(blocked.size_bytes() == int64_t{4} * 24 * 56 * 56);
-static_assert(blocked.offset_bytes({0, 19, 0, 1}) == int64_t{4} * (2 * 56 * 56 * 8 + 8 + 3));
-static_assert(blocked.crop('C', 3, 11).flip('W').merge("HW", 'P').extent('P') == int64_t{56} * 56);
-static_assert(blocked.matches("nChw8c") && !blocked.as("NHWC").matches("NCHW"));
+static_assert(fixed_layout.size_bytes() == int64_t{4} * 24 * 56 * 56);
+static_assert(fixed_layout.offset_bytes({0, 19, 0, 1}) == int64_t{4} * (2 * 56 * 56 * 8 + 8 + 3));
+static_assert(fixed_layout.crop('C', 3, 11).flip('W').merge("HW", 'P').extent('P') == int64_t{56} * 56);
+static_assert(fixed_layout.matches("nChw8c") && !fixed_layout.as("NHWC").matches("NCHW"));
 static_assert(Layout(dtype::f32, "NCHC", {1, 2, 3, 4}).status().code() ==
               StatusCode::invalid_format);
 
@@ -24,7 +24,7 @@ static_assert(dtype_of<std::int8_t> == dtype::i8 && dtype_of<unsigned long long>
 static_assert(dtype_of<Float16> == dtype::f16 && dtype_of<BFloat16> == dtype::bf16);
 static_assert(dtype_of<std::complex<double>> == dtype::c128 && dtype_of<Rgb> == dtype::opaque(3));
 
-Status status_of(const Format& format, const IntList& extents = {1, 2, 3, 4}) {
+Status layout_status(const Format& format, const IntList& extents = {1, 2, 3, 4}) {
   return Layout(dtype::f32, format, extents).status();
 }
 
@@ -51,39 +51,39 @@ TEST(Layout, MalformedFormatsPointAtThePlace) {
       {"N\x1b[2J", "format \"N?[2J\", column 2"},
   };
   for (const auto& [format, words] : cases) {
-    EXPECT_TRUE(fails_with(status_of(format), StatusCode::invalid_format, words));
+    EXPECT_TRUE(fails_with(layout_status(format), StatusCode::invalid_format, words));
   }
-  EXPECT_TRUE(
-      fails_with(status_of(std::string(1000, 'N')), StatusCode::invalid_format, "longer than 64"));
-  EXPECT_TRUE(fails_with(status_of(Format("NCHW", 8)), StatusCode::invalid_format, "no '#'"));
-  EXPECT_FALSE(status_of(static_cast<const char*>(nullptr)).ok());
+  EXPECT_TRUE(fails_with(layout_status(std::string(1000, 'N')), StatusCode::invalid_format,
+                         "longer than 64"));
+  EXPECT_TRUE(fails_with(layout_status(Format("NCHW", 8)), StatusCode::invalid_format, "no '#'"));
+  EXPECT_FALSE(layout_status(static_cast<const char*>(nullptr)).ok());
 }
 
 TEST(Layout, BadExtentsAndRulesAreNamed) {
-  EXPECT_TRUE(fails_with(status_of("NCHW", {1, 2, 3}), StatusCode::mismatch,
+  EXPECT_TRUE(fails_with(layout_status("NCHW", {1, 2, 3}), StatusCode::mismatch,
                          "has 4 axes, but (1, 2, 3) has 3"));
   EXPECT_TRUE(
-      fails_with(status_of("HW", {2, -3}), StatusCode::invalid_argument, "axis W: extent -3"));
+      fails_with(layout_status("HW", {2, -3}), StatusCode::invalid_argument, "axis W: extent -3"));
   EXPECT_TRUE(
-      fails_with(status_of("HW", std::vector<int>(13, 1)), StatusCode::unsupported, "rank 13"));
+      fails_with(layout_status("HW", std::vector<int>(13, 1)), StatusCode::unsupported, "rank 13"));
   EXPECT_TRUE(fails_with(Layout(dtype::opaque(0), "W", {1}).status(), StatusCode::invalid_argument,
                          "element size is 0"));
-  EXPECT_TRUE(fails_with(status_of(Format("NCHW").pitch('H', 15)), StatusCode::invalid_argument,
+  EXPECT_TRUE(fails_with(layout_status(Format("NCHW").pitch('H', 15)), StatusCode::invalid_argument,
                          "pitch is 15 bytes, but one step holds 16"));
-  EXPECT_TRUE(
-      fails_with(status_of(Format("NCHW").pad('D', 8)), StatusCode::invalid_format, "no axis D"));
-  EXPECT_TRUE(fails_with(status_of(Format("NCHW").align('H', 0)), StatusCode::invalid_argument,
+  EXPECT_TRUE(fails_with(layout_status(Format("NCHW").pad('D', 8)), StatusCode::invalid_format,
+                         "no axis D"));
+  EXPECT_TRUE(fails_with(layout_status(Format("NCHW").align('H', 0)), StatusCode::invalid_argument,
                          "align of axis H is 0"));
-  EXPECT_TRUE(fails_with(blocked.as("NHW").status(), StatusCode::mismatch, "axis C has extent 20"));
-  EXPECT_TRUE(fails_with(blocked.with_strides({1, 1, 1, 1}).status(), StatusCode::unsupported,
+  EXPECT_TRUE(fails_with(fixed_layout.as("NHW").status(), StatusCode::mismatch, "axis C has extent 20"));
+  EXPECT_TRUE(fails_with(fixed_layout.with_strides({1, 1, 1, 1}).status(), StatusCode::unsupported,
                          "axis C is blocked"));
 }
 
 TEST(Layout, SizeOverflowIsAnError) {
   constexpr int64_t big = int64_t{1} << 32;
-  EXPECT_TRUE(fails_with(status_of("HW", {big, big}), StatusCode::overflow, "size overflow"));
-  EXPECT_TRUE(fails_with(status_of("W", {INT64_MAX}), StatusCode::overflow, "size overflow"));
-  EXPECT_TRUE(fails_with(status_of("W8w", {INT64_MAX}), StatusCode::overflow, "size overflow"));
+  EXPECT_TRUE(fails_with(layout_status("HW", {big, big}), StatusCode::overflow, "size overflow"));
+  EXPECT_TRUE(fails_with(layout_status("W", {INT64_MAX}), StatusCode::overflow, "size overflow"));
+  EXPECT_TRUE(fails_with(layout_status("W8w", {INT64_MAX}), StatusCode::overflow, "size overflow"));
   const Layout small(dtype::f32, "HW", {1000, 2});
   for (const int64_t stride : {INT64_MAX, INT64_MIN, int64_t{1} << 57}) {
     EXPECT_TRUE(fails_with(small.with_strides({stride, 1}).status(), StatusCode::overflow,
@@ -115,8 +115,8 @@ TEST(Layout, RecognisesTheFormatOfStrides) {
   EXPECT_EQ(format_of({2, 3, 1, 1}, {3, 1, 3, 3}), "NCHW");
   EXPECT_EQ(format_of({2, 3, 4, 5}, {120, 20, 5, 1}), "");
   EXPECT_EQ(format_of({2, 3, 4, 5}, {60, 20, 5, -1}), "");
-  EXPECT_EQ(blocked.format(), "NCHW8c");
-  EXPECT_EQ(blocked.crop('C', 1, 20).format(), "");
+  EXPECT_EQ(fixed_layout.format(), "NCHW8c");
+  EXPECT_EQ(fixed_layout.crop('C', 1, 20).format(), "");
   EXPECT_EQ(Layout(dtype::i8, "OIhw4i16o4i", {32, 32, 3, 3}).format(), "OIHW4i16o4i");
 
   const Layout grey(dtype::u8, "NCHW", {2, 1, 4, 5});

@@ -6,24 +6,24 @@
 namespace restride::test {
 namespace {
 
-using Values = std::vector<std::int32_t>;
+using Numbers = std::vector<std::int32_t>;
 
-Values counting(int64_t count) {
-  Values values(static_cast<std::size_t>(count));
+Numbers counting(int64_t count) {
+  Numbers values(static_cast<std::size_t>(count));
   std::iota(values.begin(), values.end(), 1);
   return values;
 }
 
-Values converted(const Values& src, const Layout& from, const Layout& to) {
-  Values dst(static_cast<std::size_t>(to.size_bytes() / 4), -1);
+Numbers converted(const Numbers& src, const Layout& from, const Layout& to) {
+  Numbers dst(static_cast<std::size_t>(to.size_bytes() / 4), -1);
   EXPECT_TRUE(succeeds(convert(view(src.data(), from), view(dst.data(), to))));
   return dst;
 }
 
-Values result_of(const IntList& shape, const char* pattern, const AxisSizes& sizes = {}) {
+Numbers result_of(const IntList& shape, const char* pattern, const AxisSizes& sizes = {}) {
   const Layout from(dtype::i32, detail::letters(shape.size()), shape);
-  const Values src = counting(from.element_count());
-  Values dst(src.size());
+  const Numbers src = counting(from.element_count());
+  Numbers dst(src.size());
   EXPECT_TRUE(succeeds(rearrange(
       view(src.data(), from), view(dst.data(), rearranged(from, pattern, sizes)), pattern, sizes)));
   return dst;
@@ -38,9 +38,9 @@ TEST(Rearrange, SpaceToDepthAndBackInAllThreeChannelOrders) {
   };
   const Layout space(dtype::i32, "CHW", {channels, height * block, width * block});
   const Layout depth(dtype::i32, "CHW", {channels * block * block, height, width});
-  const Values image = counting(space.element_count());
+  const Numbers image = counting(space.element_count());
   for (const auto& [order, channel_of] : orders) {
-    Values expected(image.size());
+    Numbers expected(image.size());
     for (int64_t i = 0; i < space.element_count(); ++i) {
       const int64_t row = i / (width * block) % (height * block);
       const int64_t col = i % (width * block);
@@ -50,13 +50,13 @@ TEST(Rearrange, SpaceToDepthAndBackInAllThreeChannelOrders) {
     }
     // Blocks on the deep side straddle the groups, so only merging the other side can work.
     for (const char* format : {"CHW", "CHW8c"}) {
-      const Values packed = converted(expected, depth, depth.as(format));
-      Values there(packed.size(), -1);
+      const Numbers packed = converted(expected, depth, depth.as(format));
+      Numbers there(packed.size(), -1);
       ASSERT_TRUE(
           succeeds(rearrange(view(image.data(), space), view(there.data(), depth.as(format)),
                              "c (h y) (w x) -> (" + order + ") h w")));
       EXPECT_EQ(there, packed) << order << " " << format;
-      Values back(image.size());
+      Numbers back(image.size());
       ASSERT_TRUE(
           succeeds(rearrange(view(packed.data(), depth.as(format)), view(back.data(), space),
                              "(" + order + ") h w -> c (h y) (w x)")));
@@ -66,14 +66,14 @@ TEST(Rearrange, SpaceToDepthAndBackInAllThreeChannelOrders) {
 }
 
 TEST(Rearrange, SmallCasesByHand) {
-  EXPECT_EQ(result_of({6}, "(g c) -> (c g)", {{"g", 2}}), (Values{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(result_of({6}, "(g c) -> (c g)", {{"g", 2}}), (Numbers{1, 4, 2, 5, 3, 6}));
   EXPECT_EQ(result_of({2, 4}, "seq (heads d) -> heads seq d", {{"heads", 2}}),
-            (Values{1, 2, 5, 6, 3, 4, 7, 8}));
-  EXPECT_EQ(result_of({2, 2, 2}, "... c -> c ..."), (Values{1, 3, 5, 7, 2, 4, 6, 8}));
-  EXPECT_EQ(result_of({2, 1, 3}, "a () ... -> (... a) 1"), (Values{1, 4, 2, 5, 3, 6}));
-  EXPECT_EQ(result_of({2, 3}, "a ... höhe_2->höhe_2 (...) a"), (Values{1, 4, 2, 5, 3, 6}));
-  EXPECT_EQ(result_of({}, " -> 1 1"), Values{1});
-  EXPECT_EQ(result_of({0, 4}, "n (a b) -> (b n) a", {{"a", 2}}), Values{});
+            (Numbers{1, 2, 5, 6, 3, 4, 7, 8}));
+  EXPECT_EQ(result_of({2, 2, 2}, "... c -> c ..."), (Numbers{1, 3, 5, 7, 2, 4, 6, 8}));
+  EXPECT_EQ(result_of({2, 1, 3}, "a () ... -> (... a) 1"), (Numbers{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(result_of({2, 3}, "a ... höhe_2->höhe_2 (...) a"), (Numbers{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(result_of({}, " -> 1 1"), Numbers{1});
+  EXPECT_EQ(result_of({0, 4}, "n (a b) -> (b n) a", {{"a", 2}}), Numbers{});
   EXPECT_EQ(result_of({2, 2, 2, 2, 2, 2}, "a b c d e f -> (f e d c b a)").at(1), 33);
   EXPECT_EQ(rearranged({dtype::u8, "NCHW", {8, 3, 224, 224}}, "n c (h y) (w x) -> n (h w) (y x c)",
                        {{"y", 16}, {"x", 16}})

@@ -6,7 +6,7 @@
 namespace restride::test {
 namespace {
 
-std::vector<int> counting(std::size_t count, int first = 0) {
+std::vector<int> ramp(std::size_t count, int first = 0) {
   std::vector<int> values(count);
   std::iota(values.begin(), values.end(), first);
   return values;
@@ -53,7 +53,7 @@ TEST(Reshape, SplittingAndMergingKeepEveryElementInOrder) {
 }
 
 TEST(Reshape, MergedAxesNeedNotBeNeighbours) {
-  const std::vector<int> src = counting(12);
+  const std::vector<int> src = ramp(12);
   std::vector<int> dst(12);
   ASSERT_TRUE(succeeds(convert(view(src.data(), "HCW", {2, 3, 2}).merge("WH", 'P'),
                                view(dst.data(), "CP", {3, 4}))));
@@ -61,8 +61,8 @@ TEST(Reshape, MergedAxesNeedNotBeNeighbours) {
 }
 
 TEST(Reshape, CropsOfABlockedDestinationConcatenate) {
-  const std::vector<int> first = counting(6, 1);
-  const std::vector<int> second = counting(6, 11);
+  const std::vector<int> first = ramp(6, 1);
+  const std::vector<int> second = ramp(6, 11);
   std::vector<int> joined(16, -1);
   const View whole = view(joined.data(), "CW4c", {6, 2});
   ASSERT_TRUE(succeeds(convert(view(second.data(), "CW", {3, 2}), whole.crop('C', 3, 6))));
@@ -71,7 +71,7 @@ TEST(Reshape, CropsOfABlockedDestinationConcatenate) {
 }
 
 TEST(Reshape, RenamingASingleChannelKeepsItsPadding) {
-  const std::vector<int> src = counting(2, 1);
+  const std::vector<int> src = ramp(2, 1);
   std::vector<int> dst(8, -1);
   ASSERT_TRUE(succeeds(
       convert(view(src.data(), "KW", {1, 2}), view(dst.data(), "CW4c", {1, 2}).merge("C", 'K'))));
@@ -79,7 +79,7 @@ TEST(Reshape, RenamingASingleChannelKeepsItsPadding) {
 }
 
 TEST(Reshape, ABroadcastIntoASplitTiles) {
-  const std::vector<int> src = counting(3);
+  const std::vector<int> src = ramp(3);
   std::vector<int> dst(6);
   ASSERT_TRUE(succeeds(convert(view(src.data(), "W", {3}).broadcast('T', 2),
                                view(dst.data(), "X", {6}).split('X', "TW", {2, 3}))));

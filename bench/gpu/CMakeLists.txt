@@ -3,11 +3,11 @@ target_include_directories(restride-gpu-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(restride-gpu-bench PRIVATE restride_workloads restride::cuda)
 restride_enable_warnings(restride-gpu-bench)
 
-# Python's packages of these libraries have no link without a version in its name.
+# The library is found by its major version, since the APIs of others differ.
 function(restride_add_gpu_peer name major)
   string(TOUPPER ${name} upper)
   find_path(RESTRIDE_${upper}_INCLUDE_DIR ${name}.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(RESTRIDE_${upper}_LIBRARY NAMES ${name} lib${name}.so.${major} HINTS ${CUDAToolkit_LIBRARY_DIR})
+  find_library(RESTRIDE_${upper}_LIBRARY NAMES lib${name}.so.${major} HINTS ${CUDAToolkit_LIBRARY_DIR})
   if(NOT RESTRIDE_${upper}_INCLUDE_DIR OR NOT RESTRIDE_${upper}_LIBRARY)
     message(STATUS "restride: ${name} was not found, so the GPU benchmark leaves it out")
     return()

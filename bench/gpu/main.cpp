@@ -16,6 +16,7 @@
 #include "gpu/peers.hpp"
 #include "random_data.hpp"
 #include "restride/cuda.hpp"
+#include "stopwatch.hpp"
 
 namespace restride::bench {
 namespace {
@@ -72,7 +73,7 @@ class Rotation {
   std::shared_ptr<void> memory_;
 };
 
-double seconds_per_call(const GpuRoute& route, const Rotation& src, const Rotation& dst) {
+double gpu_seconds_per_call(const GpuRoute& route, const Rotation& src, const Rotation& dst) {
   const int64_t calls = std::max<int64_t>(src.count(), 10);
   cudaEvent_t events[2] = {};
   for (cudaEvent_t& event : events) require_cuda(cudaEventCreate(&event));
@@ -149,19 +150,20 @@ Times race(const Workload& workload, const CudaDevice& gpu) {
     require_cuda(cudaMemcpy(actual.data(), dst[0], actual.size(), cudaMemcpyDefault));
     if (actual != expected && !is_peer(name))
       throw cli::Failure(name + " is wrong for " + workload.name);
-    if (actual == expected) right[name] = route;
+    if (actual == expected) {
+      right[name] = route;
+    } else {
+      std::cerr << name << " fails or is wrong for " << workload.name << ", and is left out\n";
+    }
   }
 
   std::map<std::string, std::vector<double>> samples;
   for (int round = 0; round < 5; ++round) {
     for (const auto& [name, route] : right)
-      samples[name].push_back(seconds_per_call(route, src, dst));
+      samples[name].push_back(gpu_seconds_per_call(route, src, dst));
   }
   Times times;
-  for (auto& [name, seconds] : samples) {
-    std::sort(seconds.begin(), seconds.end());
-    times[name] = seconds[seconds.size() / 2];
-  }
+  for (const auto& [name, seconds] : samples) times[name] = median(seconds);
   return times;
 }
 
@@ -199,21 +201,10 @@ void print_summary(const std::vector<Times>& large) {
   }
 }
 
-void list_cases(const std::vector<Workload>& cases) {
-  for (const Workload& workload : cases) {
-    const auto permutation = as_permutation(workload);
-    if (!permutation) continue;
-    std::cout << workload.name << '\t' << workload.from.dtype().bytes << '\t';
-    for (const int64_t extent : permutation->shape) std::cout << extent << ' ';
-    std::cout << '\t';
-    for (const int axis : permutation->axes) std::cout << axis << ' ';
-    std::cout << '\n';
-  }
-}
-
 int run(const std::vector<std::string>& arguments) {
   const std::vector<Workload> cases = load_cases();
-  if (arguments == std::vector<std::string>{"--list"}) return list_cases(cases), 0;
+  if (arguments == std::vector<std::string>{"--list"})
+    return list_permutations(std::cout, cases), 0;
   Times torch;
   if (arguments.size() == 2 && arguments[0] == "--torch") {
     std::ifstream file(arguments[1]);

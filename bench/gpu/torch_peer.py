@@ -40,7 +40,7 @@ def main() -> None:
         seconds = seconds_per_call(
             int(element_bytes), [int(n) for n in shape.split()], [int(n) for n in axes.split()]
         )
-        print(name, seconds)
+        print(name, seconds, flush=True)
 
 
 if __name__ == "__main__":

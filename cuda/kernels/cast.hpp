@@ -44,6 +44,8 @@ inline std::optional<Estimate> prepare(const Work& work, const Properties& gpu, 
     return {};
   // On some GPUs CUB reads whole chunks, and the first one might start before the source does.
   if (work.src % chunk_bytes != 0) return {};
+  // Its tile size is settled by the first call in a process, which must not be a short one.
+  if (work.count() < 8192) return {};
   job.src = work.src;
   job.dst = work.dst;
   job.count = static_cast<Index>(work.count());

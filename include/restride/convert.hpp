@@ -5,6 +5,12 @@
 #include "restride/view.hpp"
 
 namespace restride {
+
+/// numpy.transpose between dense row-major buffers: axis i of `dst` is axis axes[i] of `src`, whose
+/// extents are `shape`. A negative axis counts from the last.
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                            const IntList& axes, const Options& options = {});
+
 inline namespace RESTRIDE_ISA {
 
 /// Copies each element of `src` to the element of `dst` with the same coordinates. Axes are matched
@@ -30,13 +36,7 @@ inline Status convert(const ConstView& src, const View& dst, const Transform& tr
       .run(src.data(), dst.data(), executor);
 }
 
-/// numpy.transpose between dense row-major buffers: axis i of `dst` is axis axes[i] of `src`, whose
-/// extents are `shape`. A negative axis counts from the last.
-inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
-                      const IntList& axes, const Options& options = {}) {
-  return make_plan(element_bytes, shape, axes, options).run(src, dst);
-}
-
+/// permute() on several threads.
 inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
                       const IntList& axes, const Executor& executor, const Options& options = {}) {
   return make_plan(element_bytes, shape, axes, options).run(src, dst, executor);
@@ -50,3 +50,7 @@ inline Status permute(const void* src, void* dst, int64_t element_bytes, const I
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride
+
+#ifndef RESTRIDE_COMPILED
+#include "restride/impl/permute.hpp"
+#endif

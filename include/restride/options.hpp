@@ -7,6 +7,29 @@
 #include "restride/format.hpp"
 
 namespace restride {
+namespace detail {
+
+// How to run a conversion, in place of what would be estimated.
+struct Choice {
+  char strategy[24];
+  int64_t block_bytes;
+  int prefetch;  // 0 as for data in L2, 1 for a shared cache, 2 for memory.
+  bool streams;
+};
+
+// All that planning sees of a Tuning, so that programs without one compile none of it.
+class MeasuredChoices {
+ public:
+  virtual const Choice* find(std::uint64_t key) const = 0;
+
+ protected:
+  MeasuredChoices() = default;
+  MeasuredChoices(const MeasuredChoices&) = default;
+  MeasuredChoices& operator=(const MeasuredChoices&) = default;
+  ~MeasuredChoices() = default;
+};
+
+}  // namespace detail
 
 /// What to write to the slots that a blocked or padded destination has beyond its elements.
 class Padding {
@@ -56,6 +79,8 @@ struct Options {
   /// The compiled library uses the best available tier up to this one, and up to the one that the
   /// environment variable RESTRIDE_MAX_TIER names. The header-only library ignores both.
   Tier max_tier = Tier::best;
+  /// Null, or a Tuning from restride/tuning.hpp.
+  const detail::MeasuredChoices* tuning = nullptr;
 };
 
 }  // namespace restride

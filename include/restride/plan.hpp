@@ -47,6 +47,7 @@ struct PlanState {
   Tier tier;
   const TierTable* kernels;
   Conditions conditions;
+  bool is_measured;
   bool is_empty;
   bool fills_padding;
   Byte fill[max_tail_bytes];  // The padding value, repeated.

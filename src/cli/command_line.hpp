@@ -26,7 +26,8 @@ inline int parse_and_run(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + "; see --help");
   }
-  if (!app.get_subcommands().empty()) return 0;
+  const bool has_subcommands = !app.get_subcommands([](CLI::App* /*any*/) { return true; }).empty();
+  if (!has_subcommands || !app.get_subcommands().empty()) return 0;
   std::cerr << app.help();
   return 2;
 }

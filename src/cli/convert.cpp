@@ -19,12 +19,19 @@ class Conversion {
       : request_(request),
         cast_to_(request.dtype.empty() ? std::nullopt : std::optional(parse_dtype(request.dtype))),
         device_(parse_device(request.device)),
+        tuning_(load_tuning(request.tuning)),
         input_(request.input) {
     CudaDevice gpu{};
     if (device_ != Device::cpu()) require(query_cuda(device_.index(), gpu));
   }
 
   Device device() const { return device_; }
+
+  Options options() const {
+    Options result;
+    result.tuning = &tuning_;
+    return result;
+  }
 
   NpyHeader header() const { return cast_to_ ? as_numbers(input_.header()) : input_.header(); }
   DType result_dtype() const { return cast_to_.value_or(input_.header().dtype); }
@@ -52,6 +59,7 @@ class Conversion {
   const Request& request_;
   std::optional<DType> cast_to_;
   Device device_;
+  Tuning tuning_;
   NpyInput input_;
 };
 
@@ -71,7 +79,8 @@ void convert_command(const Request& request) {
       layout_of_file(conversion.header(), from_format, sizes).on(conversion.device());
   const Layout to = from.as(to_format, conversion.result_dtype());
   require(to.status());
-  conversion.write(make_plan(from, to, Transform::cast()), physical_shape(to, to_format));
+  conversion.write(make_plan(from, to, Transform::cast(), conversion.options()),
+                   physical_shape(to, to_format));
 }
 
 void permute_command(const Request& request) {
@@ -81,7 +90,7 @@ void permute_command(const Request& request) {
   detail::Text names{};
   require(detail::permuted_names(from.extents(), axes, names));
   const Layout to = from.as(names.chars, conversion.result_dtype());
-  conversion.write(make_plan(from, to, Transform::cast()), shape_of(to));
+  conversion.write(make_plan(from, to, Transform::cast(), conversion.options()), shape_of(to));
 }
 
 void rearrange_command(const Request& request) {
@@ -93,7 +102,9 @@ void rearrange_command(const Request& request) {
   const Layout to = rearranged(from.as(detail::letters(from.rank()), conversion.result_dtype()),
                                request.pattern, sizes);
   require(to.status());
-  conversion.write(make_plan(from, to, request.pattern, sizes, Transform::cast()), shape_of(to));
+  conversion.write(
+      make_plan(from, to, request.pattern, sizes, Transform::cast(), conversion.options()),
+      shape_of(to));
 }
 
 }  // namespace restride::cli

@@ -71,7 +71,10 @@ void explain_command(const Request& request) {
           .on(parse_device(request.device));
   const Layout to = from.as(to_format);
   require(to.status());
-  const Plan plan = make_plan(from, to);
+  const Tuning tuning = load_tuning(request.tuning);
+  Options options;
+  options.tuning = &tuning;
+  const Plan plan = make_plan(from, to, options);
   require(plan.status());
   std::cout << plan.describe();
 

@@ -139,4 +139,10 @@ void OutputFile::commit() {
     throw system_failure("write", path_, errno);
 }
 
+void write_text(const std::string& path, std::string_view text) {
+  OutputFile file(path, static_cast<std::int64_t>(text.size()));
+  text.copy(file.data(), text.size());
+  file.commit();
+}
+
 }  // namespace restride::cli

@@ -78,4 +78,7 @@ class OutputFile {
   Mapping mapping_;
 };
 
+// As an OutputFile.
+void write_text(const std::string& path, std::string_view text);
+
 }  // namespace restride::cli

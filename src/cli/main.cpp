@@ -6,7 +6,9 @@
 namespace restride::cli {
 namespace {
 
-void add_device(CLI::App* command, Request& request) {
+void add_planning(CLI::App* command, Request& request) {
+  command->add_option("--tuning", request.tuning, "Use what `restride tune` has measured")
+      ->type_name("FILE");
   command->add_option("--device", request.device, "cpu (the default), cuda or cuda:N")
       ->type_name("DEVICE");
 }
@@ -23,7 +25,7 @@ CLI::App* add_file_command(CLI::App& app, const char* name, const char* descript
                    "Cast to u8, i8, f16, bf16, f32 and so on, rounding and saturating")
       ->type_name("DTYPE");
   add_threads(*command, request.threads);
-  add_device(command, request);
+  add_planning(command, request);
   return command->callback([&request, run] { run(request); });
 }
 
@@ -34,6 +36,22 @@ void add_formats(CLI::App* command, Request& request) {
   command->add_option("--to", request.to, "The destination's format; see `restride formats`")
       ->required()
       ->type_name("FORMAT");
+}
+
+// A command that takes a conversion by its shape, with no data.
+CLI::App* add_shape_command(CLI::App& app, const char* name, const char* description,
+                            Request& request, void (*run)(const Request&)) {
+  CLI::App* command = app.add_subcommand(name, description);
+  add_formats(command, request);
+  command->add_option("--shape", request.shape, "Logical extents, in the order of --from")
+      ->required()
+      ->type_name("N,C,...");
+  command->add_option("--dtype", request.dtype, "u8, i8, f16, bf16, f32 (the default) and so on")
+      ->type_name("DTYPE");
+  return command->callback([&request, run] {
+    if (request.dtype.empty()) request.dtype = "f32";
+    run(request);
+  });
 }
 
 void add_sizes(CLI::App* command, Request& request, const char* description) {
@@ -74,19 +92,21 @@ void add_commands(CLI::App& app, Request& request) {
       "--size x=2");
 
   CLI::App* explain =
-      app.add_subcommand("explain", "Show how a conversion would run, and where elements land");
-  add_formats(explain, request);
-  explain->add_option("--shape", request.shape, "Logical extents, in the order of --from")
-      ->required()
-      ->type_name("N,C,...");
-  explain->add_option("--dtype", request.dtype, "u8, i8, f16, bf16, f32 (the default) and so on")
-      ->type_name("DTYPE");
-  add_device(explain, request);
+      add_shape_command(app, "explain", "Show how a conversion would run, and where elements land",
+                        request, explain_command);
+  add_planning(explain, request);
   explain->footer("Example:\n  restride explain --from NCHW --to NCHW4c --shape 1,6,2,2");
-  explain->callback([&request] {
-    if (request.dtype.empty()) request.dtype = "f32";
-    explain_command(request);
-  });
+
+  CLI::App* tune =
+      add_shape_command(app, "tune", "Measure the ways to do a conversion, and record the fastest",
+                        request, tune_command);
+  tune->add_option("FILE", request.tuning, "Made if it does not exist, and added to if it does")
+      ->required()
+      ->type_name("");
+  tune->add_option("--seconds", request.seconds,
+                   "How long to measure for, on one thread (default: 1)")
+      ->check(CLI::Range(0.001, 3600.0).description(""));
+  tune->footer("Example:\n  restride tune model.tuning --from NCHW --to NHWC --shape 1,64,56,56");
 
   app.add_subcommand("formats", "List the format grammar and the vendors' names")
       ->callback(formats_command);

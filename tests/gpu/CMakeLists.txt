@@ -4,6 +4,4 @@ target_include_directories(restride-gpu-check PRIVATE .. ${PROJECT_SOURCE_DIR})
 target_link_libraries(restride-gpu-check PRIVATE restride::cuda)
 target_compile_options(restride-gpu-check PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 set_source_files_properties(trials.cpp ../support/random_tensor.cpp ../support/tensor_model.cpp PROPERTIES COMPILE_OPTIONS -O1)
-# Its own kernels are only a reference, so one PTX that any GPU can run is enough.
-set_target_properties(restride-gpu-check PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 restride_enable_warnings(restride-gpu-check)

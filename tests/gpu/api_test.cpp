@@ -149,6 +149,13 @@ TEST_F(GpuApi, MistakesAreNamedAndNothingIsQueued) {
   EXPECT_TRUE(fails_with(convert(from, view(host.data(), floats), Transform::cast()), invalid,
                          "with_host_workspace"));
 
+  EXPECT_TRUE(fails_with(convert(from.on(Device::cpu()), to), invalid,
+                         "the source is said to be on cpu, but"));
+  gpu().is_capturing = true;
+  EXPECT_TRUE(fails_with(convert(from, view(host.data(), floats), Transform::cast()),
+                         StatusCode::unsupported, "a graph cannot capture it"));
+  gpu().is_capturing = false;
+
   const ConstImage frame = image(source.data(), 32, 48, PixelFormat::rgb);
   EXPECT_TRUE(fails_with(pack(frame, to.crop('N', 0, 1)), invalid, "with_device_workspace"));
   EXPECT_TRUE(fails_with(pack(frame.on(cuda), to.crop('N', 0, 1)), invalid,
@@ -174,8 +181,8 @@ TEST_F(GpuApi, EveryFailedCallComesBackAsAStatus) {
     EXPECT_TRUE(fails_with(status, StatusCode::device_error, "a planted error"));
     EXPECT_EQ(gpu().current, 0);
   }
-  // Three calls to open the GPU, two pointers, a wait, a copy and two launches.
-  EXPECT_EQ(failures, 9);
+  // Four calls to open the GPU, four pointers, a wait, a copy and two launches.
+  EXPECT_EQ(failures, 12);
 }
 
 TEST_F(GpuApi, WithoutAGpuPlansAreDescribedAndRunsSayWhy) {

@@ -132,6 +132,13 @@ int run(int percent) {
               << (failure.empty() ? "" : ": ") << failure << std::endl;
     failures += failure.empty() ? 0 : 1;
   };
+  // First, since CUB caches what its first call finds.
+  test("an error that the caller has handled", [] {
+    void* memory = nullptr;
+    if (cudaMalloc(&memory, std::size_t{1} << 60) == cudaSuccess)
+      return std::string("an exabyte was allocated");
+    return capture_and_replay("cast");
+  });
   for (const TrialKind& kind : trial_kinds)
     test(kind.name, [&] { return run_trials(kind.run, kind.rounds * percent / 100); });
   for (const char* strategy : detail::gpu::strategy_names) {

@@ -96,18 +96,18 @@ TEST_F(GpuPitfall, EmptyTensorsNeedNoPointersAndNoLaunch) {
 
 // Floats of every exponent, NaNs among them, on and beside the ties of f16 and bf16.
 TEST_F(GpuPitfall, NansAndRoundingBoundariesMatchTheCpu) {
-  std::vector<std::uint32_t> words;
+  std::vector<std::uint32_t> floats;
   for (std::uint32_t high = 0; high < 0x10000; ++high)
-    words.push_back(high << 16 | (high % 7 < 3 ? 0x7FFF + high % 7 : 0xFFF + high % 7 - 3));
-  words.insert(words.end(), {0x7F800001, 0x4F000000, 0x3F7FF972, 0});
-  const auto count = static_cast<int64_t>(words.size());
-  const DeviceBuffer src(words);
+    floats.push_back(high << 16 | (high % 7 < 3 ? 0x7FFF + high % 7 : 0xFFF + high % 7 - 3));
+  floats.insert(floats.end(), {0x7F800001, 0x4F000000, 0x3F7FF972, 0});
+  const auto count = static_cast<int64_t>(floats.size());
+  const DeviceBuffer src(floats);
   for (const DType type :
        {dtype::f16, dtype::bf16, dtype::i32, dtype::u8, dtype::i16, dtype::i64}) {
     const Layout from(dtype::f32, "W", {count});
     Bytes expected(static_cast<std::size_t>(count * type.bytes));
     const DeviceBuffer dst(expected);
-    ASSERT_TRUE(succeeds(convert(view(words.data(), from),
+    ASSERT_TRUE(succeeds(convert(view(floats.data(), from),
                                  view(expected.data(), from.as("W", type)), Transform::cast())));
     ASSERT_TRUE(succeeds(convert(view(src.data(), from.on(Device::cuda())),
                                  view(dst.data(), from.as("W", type).on(Device::cuda())),

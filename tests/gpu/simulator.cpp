@@ -107,9 +107,16 @@ Status set_current(int gpu) {
   return {};
 }
 
-Status is_reachable(const void* address, bool& reachable) {
-  reachable = test::SimulatedMemory::contents(test::address_of(address), 1) != nullptr;
+Status find_reach(const void* address, int /*gpu*/, Reach& reach) {
+  const bool is_simulated =
+      test::SimulatedMemory::contents(test::address_of(address), 1) != nullptr;
+  reach = {!is_simulated, is_simulated};
   return count_call("look up a pointer");
+}
+
+Status is_capturing(CUstream_st* /*stream*/, bool& capturing) {
+  capturing = Simulator::instance().is_capturing;
+  return count_call("look at the stream");
 }
 
 Status launch(const Launch& launch, CUstream_st* stream) {

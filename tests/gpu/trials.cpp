@@ -144,6 +144,7 @@ std::string try_transform(Random& random, bool crosses_bus, Tally& tally) {
   const DType to_type = random.one_in(8) ? from_type : random_dtype(random);
   Extents extents =
       random_gpu_extents(random, random.between(1, 4), random.pick<int64_t>({500, 4'000, 15'000}));
+  if (extents.size() == 1) extents['A'] = random.between(1, 20'000);
   const Features features = random_features(random);
   const bool is_mapped = random.one_in(3);
   if (is_mapped || random.one_in(3)) extents['A'] = random.between(1, 6);
@@ -241,7 +242,7 @@ std::string differs_from_cpu(const TensorModel& from, const TensorModel& to, con
 }
 
 Plan plan_that_uses(std::string_view strategy, Device device) {
-  const Layout from = Layout(dtype::i32, "CP", {16, 64}).on(device);
+  const Layout from = Layout(dtype::i32, "CP", {16, 512}).on(device);
   Plan plan = strategy == "cast" || strategy == "elements"
                   ? make_plan(from, from.as("CP", dtype::f32), Transform::cast())
                   : make_plan(from, from.as("PC"));

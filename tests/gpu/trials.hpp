@@ -38,7 +38,7 @@ struct TrialKind {
 extern const std::vector<TrialKind> trial_kinds;
 
 // A small conversion that a strategy takes, between two buffers of example_bytes.
-inline constexpr int64_t example_bytes = int64_t{16} * 64 * 4;
+inline constexpr int64_t example_bytes = int64_t{16} * 512 * 4;
 Plan plan_that_uses(std::string_view strategy, Device device);
 
 // Rows and columns of bytes, around and past 2^32 of them, for each kind of kernel.

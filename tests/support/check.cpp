@@ -26,7 +26,7 @@ bool make_padding_value(const Bytes& value, Padding& padding) {
 
 void replan_for_tiny_cache(Plan& plan) {
   detail::PlanState& state = detail::Access::state(plan);
-  state.conditions.l1_bytes = 1024;
+  state.conditions.block_bytes = 1024;
   state.conditions.beyond_l2 = state.conditions.far_beyond_l2 = true;
   state.steps.clear();
   detail::store_steps(state);

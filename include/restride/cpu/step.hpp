@@ -67,10 +67,11 @@ struct Step {
 
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
-  int64_t l1_bytes;
-  bool beyond_l2;      // So much is moved that misses cost more than prefetching does.
-  bool far_beyond_l2;  // So much that it probably comes from memory, and not from a shared cache.
+  int64_t block_bytes;  // The size of L1, unless another has been measured to be better.
+  bool beyond_l2;       // So much is moved that misses cost more than prefetching does.
+  bool far_beyond_l2;   // So much that it probably comes from memory, and not from a shared cache.
   bool stream;
+  const char* strategy;  // One of the table's own names, to use where it applies; or null.
 };
 
 // What one tier's kernels offer. The compiled library has one of these for each tier.
@@ -80,6 +81,8 @@ struct TierTable {
   // Runs the work items [first, last). `fill` is the padding value, repeated.
   void (*run)(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
               int64_t last);
+  // Null past the last.
+  const char* (*strategy_name)(int index);
 };
 
 }  // namespace restride::detail

@@ -27,12 +27,13 @@ inline constexpr Strategy strategies[] = {
     units::strided,
 };
 
-inline const Strategy* cheapest_strategy(const Box& box, Plane& scratch) {
+inline const Strategy* cheapest_strategy(const Box& box, const char* preferred, Plane& scratch) {
   const Strategy* best = nullptr;
   double best_cost = 0;
   for (const Strategy& strategy : strategies) {
     start_plane(box, scratch);
     if (!strategy.fit(scratch)) continue;
+    if (strategy.name == preferred) return &strategy;
     const double cost = strategy.cost(scratch);
     if (best == nullptr || cost < best_cost) {
       best = &strategy;
@@ -44,7 +45,7 @@ inline const Strategy* cheapest_strategy(const Box& box, Plane& scratch) {
 
 inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   Plane& plane = step.plane;
-  const Strategy* strategy = cheapest_strategy(box, plane);
+  const Strategy* strategy = cheapest_strategy(box, given.strategy, plane);
   if (strategy == nullptr) return false;
   start_plane(box, plane);
   strategy->fit(plane);
@@ -62,7 +63,11 @@ inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   return true;
 }
 
-inline constexpr TierTable tier_table{prepare_step, run_step};
+inline const char* strategy_name(int index) {
+  return to_size(index) < sizeof strategies / sizeof(Strategy) ? strategies[index].name : nullptr;
+}
+
+inline constexpr TierTable tier_table{prepare_step, run_step, strategy_name};
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -71,8 +71,9 @@ RESTRIDE_API std::string Plan::describe() const {
     state_.backend->describe(state_, &out);
     return out;
   }
-  detail::add_line(out, "tier {}, worth up to {} thread{}",
-                   {tier_name(tier()), max_parts(), max_parts() == 1 ? "" : "s"});
+  detail::add_line(out, "tier {}, {}, worth up to {} thread{}",
+                   {tier_name(tier()), state_.is_measured ? "measured" : "estimated", max_parts(),
+                    max_parts() == 1 ? "" : "s"});
   if (state_.has_transform()) {
     state_.describe_transformed(state_, &out);
     return out;

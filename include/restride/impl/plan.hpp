@@ -2,6 +2,7 @@
 #pragma once
 
 #include "restride/impl/backend.hpp"
+#include "restride/impl/choice.hpp"
 #include "restride/impl/cpu.hpp"
 #include "restride/impl/steps.hpp"
 #include "restride/lower/match.hpp"
@@ -19,6 +20,7 @@ inline void start_plan(PlanState& plan) {
   plan.backend = nullptr;
   plan.gpu = {-1, -1, 0, 0, int64_t{1} << 30, nullptr};
   plan.tier = Tier::portable;
+  plan.is_measured = false;
   plan.max_parts = 1;
   plan.stores_all_steps = true;
   plan.run_transformed = nullptr;
@@ -40,11 +42,13 @@ inline Status set_padding(PlanState& plan, const Padding& padding) {
   return {};
 }
 
-inline Conditions conditions_for(int64_t dst_bytes, Stores stores) {
+inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores stores) {
   const CacheSizes caches = cache_sizes();
   const bool stream = stores == Stores::automatic ? dst_bytes > streaming_threshold_bytes(caches)
                                                   : stores == Stores::streaming;
-  return {caches.l1_bytes, dst_bytes > caches.l2_bytes, dst_bytes > 4 * caches.l2_bytes, stream};
+  const int64_t bytes = src_bytes + dst_bytes;
+  return {caches.l1_bytes, bytes > 2 * caches.l2_bytes, bytes > 8 * caches.l2_bytes, stream,
+          nullptr};
 }
 
 inline int parts_worth(int64_t bytes) {
@@ -77,7 +81,8 @@ inline Status apply_options(PlanState& plan, const Options& options) {
   plan.src_span = span_of(plan.from);
   plan.dst_span = span_of(plan.to);
   plan.kernels = find_tier(plan.tier);
-  plan.conditions = conditions_for(dst_bytes, options.stores);
+  plan.conditions = conditions_for(
+      saturating_product(element_count(plan.to), plan.from.dtype.bytes), dst_bytes, options.stores);
   plan.max_parts = plan.backend != nullptr ? 1 : parts_worth(dst_bytes);
   return {};
 }
@@ -88,6 +93,9 @@ inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
   RESTRIDE_TRY(check_match(plan.from, plan.to));
   RESTRIDE_TRY(apply_options(plan, options));
   if (plan.backend != nullptr) return plan.backend->plan(plan);
+  const Choice* measured =
+      options.tuning != nullptr ? options.tuning->find(key_of(plan, options.stores)) : nullptr;
+  if (measured != nullptr) apply_choice(plan, *measured);
   store_steps(plan);
   return {};
 }

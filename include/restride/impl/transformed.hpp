@@ -41,7 +41,7 @@ class TransformedPlan {
 
   // The stages are in L1, so their moves neither prefetch nor stream.
   void prepare_move(const Box& box, Step& step) const {
-    plan.kernels->prepare(box, {plan.conditions.l1_bytes, false, false, false}, step);
+    plan.kernels->prepare(box, {plan.conditions.block_bytes, false, false, false, nullptr}, step);
   }
 
   const PlanState& plan;

@@ -101,7 +101,7 @@ inline double cost(const Plane& plane) {
 
 inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  set_block(plane.rows, conditions.l1_bytes / 2 / (slots(plane) * plane.unit_bytes));
+  set_block(plane.rows, conditions.block_bytes / 2 / (slots(plane) * plane.unit_bytes));
   set_block(plane.cols, plane.cols.count);
   step.kernel = pixels::find_kernel<Kernels>(plane.unit_bytes, slots(plane), !is_direct(plane));
 }

@@ -90,8 +90,8 @@ inline double cost(const Plane& plane) {
 inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
   // A block can be half as long again as its target.
-  const int64_t plane_bytes =
-      plane.padding_rows != 0 ? max_padding_row_bytes / 2 : conditions.l1_bytes / plane.rows.count;
+  const int64_t plane_bytes = plane.padding_rows != 0 ? max_padding_row_bytes / 2
+                                                      : conditions.block_bytes / plane.rows.count;
   set_block(plane.rows, plane.rows.count);
   set_block(plane.cols, plane_bytes / plane.unit_bytes);
   step.kernel = pixels::find_kernel<Kernels>(plane.unit_bytes, slots(plane), !is_direct(plane));

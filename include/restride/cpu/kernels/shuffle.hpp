@@ -135,7 +135,7 @@ inline double cost(const Plane& plane) {
 template <bool Available = simd::has_byte_shuffle>
 void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  const int64_t units = conditions.l1_bytes / 2 / plane.unit_bytes;
+  const int64_t units = conditions.block_bytes / 2 / plane.unit_bytes;
   set_block(plane.rows, units);
   set_block(plane.cols, units / plane.rows.block);
   if constexpr (Available) step.kernel = plane.pattern.padded ? rearrange<true> : rearrange<false>;

@@ -44,7 +44,7 @@ inline double cost(const Plane& plane) {
 inline void prepare(Step& step, const Conditions& conditions) {
   constexpr Kernel kernels[] = {repeat<1>, repeat<2>, repeat<4>, repeat<8>, repeat<16>};
   Plane& plane = step.plane;
-  const int64_t units = conditions.l1_bytes / 4 / plane.unit_bytes;
+  const int64_t units = conditions.block_bytes / 4 / plane.unit_bytes;
   set_block(plane.rows, units);
   set_block(plane.cols, units / plane.rows.block);
   step.kernel = kernels[log2_of(plane.unit_bytes)];

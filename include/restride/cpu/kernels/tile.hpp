@@ -141,8 +141,8 @@ inline double cost(const Plane& plane) {
 // of the cache's; it is how far ahead the prefetcher works.
 inline void set_blocks(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  const int64_t units = conditions.l1_bytes / plane.unit_bytes;
-  const int64_t live_rows = conditions.l1_bytes / line_bytes / 4;
+  const int64_t units = conditions.block_bytes / plane.unit_bytes;
+  const int64_t live_rows = conditions.block_bytes / line_bytes / 4;
   set_block(plane.rows, greater(live_rows, units / plane.cols.count));
   const bool whole_lines = dst_step(plane.cols) % line_bytes == 0;
   if (conditions.stream && plane.rows.blocks > 1 && whole_lines) {
@@ -159,7 +159,7 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
 inline int64_t lines_that_fit(int64_t pitch_bytes, const Conditions& conditions) {
   constexpr int64_t way_bytes = 4096;
   const int64_t pitch = pitch_bytes | way_bytes;
-  return conditions.l1_bytes / greater(pitch & -pitch, line_bytes);
+  return conditions.block_bytes / greater(pitch & -pitch, line_bytes);
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {

@@ -113,7 +113,7 @@ inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
   const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
   set_block(plane.rows, lesser(col_bytes / unit_bytes, max_listed_block / 2));
-  set_block(plane.cols, conditions.l1_bytes / 2 / (plane.rows.block * unit_bytes));
+  set_block(plane.cols, conditions.block_bytes / 2 / (plane.rows.block * unit_bytes));
   step.kernel = kernel_for(plane);
   step.prefetches = conditions.beyond_l2 && dst_step(plane.rows) == unit_bytes &&
                     src_step(plane.cols) - plane.unit_bytes < line_bytes;

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace restride::bench {
+
+// One call of whatever is timed, with everything planned beforehand.
+using Route = std::function<void()>;
+
+inline double seconds_per_call(const Route& route, std::int64_t calls) {
+  const auto start = std::chrono::steady_clock::now();
+  for (std::int64_t i = 0; i < calls; ++i) route();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+         static_cast<double>(calls);
+}
+
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+inline double geomean(const std::vector<double>& values) {
+  double log_sum = 0;
+  for (const double value : values) log_sum += std::log(value);
+  return std::exp(log_sum / static_cast<double>(values.size()));
+}
+
+// Takes samples of a route that are each long enough for the clock.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Route route)
+      : route_(std::move(route)), estimate_(seconds_per_call(route_, 1)) {
+    if (!outlasts_caches()) estimate_ = std::min(estimate_, seconds_per_call(route_, 1));
+  }
+
+  double estimate() const { return estimate_; }
+
+  double sample() {
+    // Leaves the caches as this route leaves them, not as the one before did.
+    if (!outlasts_caches()) route_();
+    samples_.push_back(seconds_per_call(
+        route_, 1 + static_cast<std::int64_t>(sample_seconds / std::max(estimate_, 1e-9))));
+    return samples_.back();
+  }
+
+  double seconds() const { return median(samples_); }
+
+ private:
+  static constexpr double sample_seconds = 1e-3;
+
+  bool outlasts_caches() const { return estimate_ > 0.04; }
+
+  Route route_;
+  double estimate_;
+  std::vector<double> samples_;
+};
+
+// The routes take turns, so that they share the machine's moods.
+inline std::vector<double> median_seconds(const std::vector<Route>& routes, int rounds) {
+  std::vector<Stopwatch> watches(routes.begin(), routes.end());
+  for (int round = 0; round < rounds; ++round) {
+    for (Stopwatch& watch : watches) watch.sample();
+  }
+  std::vector<double> seconds(watches.size());
+  std::transform(watches.begin(), watches.end(), seconds.begin(), std::mem_fn(&Stopwatch::seconds));
+  return seconds;
+}
+
+}  // namespace restride::bench

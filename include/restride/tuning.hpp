@@ -1,0 +1,62 @@
+// Measured planning. It is opt-in: restride.hpp does not include this.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "restride/plan.hpp"
+
+namespace restride {
+
+/// The fastest ways that have been measured for some conversions, on this machine.
+///
+/// Point Options::tuning at one, and plans for those conversions use what was measured. Others are
+/// estimated as usual. A plan does not refer to the Tuning once it is made. Threads can share one
+/// while none of them changes it.
+class Tuning final : public detail::MeasuredChoices {
+ public:
+  /// Times the ways of doing a conversion, on buffers of its own, and records the fastest. It stops
+  /// after `seconds`, or at most one run later. Give the options that the plans will have. This is
+  /// for the CPU, and for conversions without a transform.
+  RESTRIDE_API Status measure(const Layout& from, const Layout& to, double seconds = 0.2,
+                              const Options& options = {});
+
+  /// The same, for plans that will run on several threads.
+  RESTRIDE_API Status measure(const Layout& from, const Layout& to, double seconds,
+                              const Executor& executor, const Options& options = {});
+
+  /// The number of conversions.
+  int64_t size() const { return static_cast<int64_t>(state_.size()); }
+
+  /// Text to keep in a file. It names its format's version and this machine.
+  RESTRIDE_API std::string save() const;
+
+  /// Replaces the contents with what save() gave. Text that is damaged or from another machine
+  /// fails, and changes nothing.
+  RESTRIDE_API Status load(std::string_view text);
+
+ private:
+  friend struct detail::Access;
+
+  struct Entry {
+    std::uint64_t key;
+    detail::Choice choice;
+    std::string label;  // For people.
+  };
+
+  const detail::Choice* find(std::uint64_t key) const override {
+    for (const Entry& entry : state_) {
+      if (entry.key == key) return &entry.choice;
+    }
+    return nullptr;
+  }
+
+  std::vector<Entry> state_;
+};
+
+}  // namespace restride
+
+#ifndef RESTRIDE_COMPILED
+#include "restride/impl/tuning.hpp"
+#endif
