@@ -147,7 +147,10 @@ int run(int argc, char** argv) {
   if (settings.lists) return list_permutations(std::cout, workloads), 0;
   const std::vector<Contender> contenders = choose_contenders(settings.peers);
   std::vector<Result> results;
-  for (const int64_t thread_count : settings.threads) {
+  std::vector<int64_t> passes;
+  for (int64_t i = 0; i < settings.runs; ++i)
+    passes.insert(passes.end(), settings.threads.begin(), settings.threads.end());
+  for (const int64_t thread_count : passes) {
     for (const Workload& workload : workloads) {
       const auto body = [&, threads = static_cast<int>(thread_count)](benchmark::State& state) {
         Race race(workload, threads, static_cast<int>(settings.misalignment), contenders);
@@ -163,7 +166,7 @@ int run(int argc, char** argv) {
           ->Unit(benchmark::kMicrosecond);
     }
   }
-  for (int64_t pass = 0; pass < settings.runs; ++pass) benchmark::RunSpecifiedBenchmarks();
+  benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   if (!results.empty()) report(settings, contenders, merge_runs(results));
   return 0;

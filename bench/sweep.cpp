@@ -89,9 +89,9 @@ Outcome try_workload(const Workload& workload) {
           candidates[0].plan.strategy(),
           *std::min_element(seconds.begin() + 2, seconds.end()) / seconds[0],
           best == 0 ? 1 : std::min(seconds[1] / seconds[0], 1.0),
-          detail::text("{}, {} KiB, prefetch {}{}",
+          detail::text("{}, {} KiB, prefetch {}, streaming {}",
                        {candidates[best].plan.strategy(), choice.block_bytes / 1024,
-                        choice.prefetch, choice.streams ? ", streaming" : ""})
+                        choice.prefetch, choice.streaming})
               .chars};
 }
 

@@ -1,6 +1,7 @@
 // Chooses among the compiled library's tiers at run time.
 #include "restride/impl/tiers.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <string_view>
 
@@ -23,19 +24,28 @@ bool has_f16c() {
 }
 #endif
 
-const BuiltTier* find_built_tier(Tier tier) {
+const BuiltTier* detect_tier(Tier tier) {
   if (tier == Tier::portable) return &portable_tier;
 #ifdef RESTRIDE_HAS_AVX2
   __builtin_cpu_init();  // A plan may be made from another file's static initialiser.
-  static const bool runs_avx2 = __builtin_cpu_supports("avx2") && has_f16c();
   if (tier == Tier::sse2) return &sse2_tier;
   if (tier == Tier::sse4 && __builtin_cpu_supports("sse4.1")) return &sse4_tier;
-  if (tier == Tier::avx2 && runs_avx2) return &avx2_tier;
+  if (tier == Tier::avx2 && __builtin_cpu_supports("avx2") && has_f16c()) return &avx2_tier;
 #endif
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return &neon_tier;
 #endif
   return nullptr;
+}
+
+const BuiltTier* find_built_tier(Tier tier) {
+  static const auto built = [] {
+    std::array<const BuiltTier*, static_cast<std::size_t>(Tier::best) + 1> found{};
+    for (const Tier each : all_tiers) found[static_cast<std::size_t>(each)] = detect_tier(each);
+    return found;
+  }();
+  const auto index = static_cast<std::size_t>(tier);
+  return index < built.size() ? built[index] : nullptr;
 }
 
 struct Cap {

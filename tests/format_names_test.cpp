@@ -112,19 +112,24 @@ TEST_F(FormatNames, EachFollowsItsOwnersFormula) {
   }
 }
 
-Status format_status(const Format& format) { return Layout(dtype::f32, format, {1, 8, 2, 2}).status(); }
+Status format_status(const Format& format) {
+  return Layout(dtype::f32, format, {1, 8, 2, 2}).status();
+}
 
 TEST_F(FormatNames, ThoseThatNeedMoreSaySo) {
   EXPECT_TRUE(fails_with(format_status("NC4HW4"), StatusCode::invalid_format,
                          "NCHW4c in older releases and CNHW4c"));
-  EXPECT_TRUE(fails_with(format_status("NC1HWC2"), StatusCode::invalid_format, "needs its block size"));
-  EXPECT_TRUE(fails_with(format_status("NC1HWC0"), StatusCode::invalid_format, "needs its block size"));
+  EXPECT_TRUE(
+      fails_with(format_status("NC1HWC2"), StatusCode::invalid_format, "needs its block size"));
+  EXPECT_TRUE(
+      fails_with(format_status("NC1HWC0"), StatusCode::invalid_format, "needs its block size"));
 }
 
 TEST_F(FormatNames, AnUnknownOneGetsTheNearest) {
   EXPECT_STREQ(format_status("HWC").message(),
                "format \"HWC\" has 3 axes, but (1, 8, 2, 2) has 4 extents");
-  EXPECT_TRUE(fails_with(format_status("kCHW23"), StatusCode::invalid_format, "did you mean kCHW2?"));
+  EXPECT_TRUE(
+      fails_with(format_status("kCHW23"), StatusCode::invalid_format, "did you mean kCHW2?"));
   EXPECT_TRUE(fails_with(format_status("kCHW8"), StatusCode::invalid_format, "kCHW2 or kCHW4"));
   EXPECT_TRUE(fails_with(format_status("channel_last"), StatusCode::invalid_format,
                          "did you mean channels_last?"));

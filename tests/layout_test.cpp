@@ -11,7 +11,8 @@ constexpr Layout fixed_layout(dtype::f32, "NCHW8c", {1, 20, 56, 56});
 static_assert(std::is_trivially_copyable_v<Layout> && std::is_trivially_copyable_v<Plan>);
 static_assert(fixed_layout.size_bytes() == int64_t{4} * 24 * 56 * 56);
 static_assert(fixed_layout.offset_bytes({0, 19, 0, 1}) == int64_t{4} * (2 * 56 * 56 * 8 + 8 + 3));
-static_assert(fixed_layout.crop('C', 3, 11).flip('W').merge("HW", 'P').extent('P') == int64_t{56} * 56);
+static_assert(fixed_layout.crop('C', 3, 11).flip('W').merge("HW", 'P').extent('P') ==
+              int64_t{56} * 56);
 static_assert(fixed_layout.matches("nChw8c") && !fixed_layout.as("NHWC").matches("NCHW"));
 static_assert(Layout(dtype::f32, "NCHC", {1, 2, 3, 4}).status().code() ==
               StatusCode::invalid_format);
@@ -74,7 +75,8 @@ TEST(Layout, BadExtentsAndRulesAreNamed) {
                          "no axis D"));
   EXPECT_TRUE(fails_with(layout_status(Format("NCHW").align('H', 0)), StatusCode::invalid_argument,
                          "align of axis H is 0"));
-  EXPECT_TRUE(fails_with(fixed_layout.as("NHW").status(), StatusCode::mismatch, "axis C has extent 20"));
+  EXPECT_TRUE(
+      fails_with(fixed_layout.as("NHW").status(), StatusCode::mismatch, "axis C has extent 20"));
   EXPECT_TRUE(fails_with(fixed_layout.with_strides({1, 1, 1, 1}).status(), StatusCode::unsupported,
                          "axis C is blocked"));
 }

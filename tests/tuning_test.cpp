@@ -109,7 +109,7 @@ TEST_F(Tunings, MistakesAreNamed) {
   EXPECT_TRUE(
       fails_with(tuning.load(std::string(5 << 20, 'x')), StatusCode::unsupported, "at most 4 MiB"));
   for (const char* entry : {"1,tile,0,0,0,\n", "1,tile,99999999999,0,0,\n", "1,tile,8192,3,0,\n",
-                            "1,tile,8192,0,2,\n", "x,tile,8192,0,0,\n", "\n"}) {
+                            "1,tile,8192,0,3,\n", "x,tile,8192,0,0,\n", "\n"}) {
     EXPECT_TRUE(fails_with(tuning.load(sealed(first_two_lines() + entry)), damaged, "line 3"))
         << entry;
   }
@@ -140,7 +140,7 @@ TEST_P(Candidates, EveryOneGivesTheOraclesResult) {
          detail::candidates_for(make_plan(from.layout, to.layout, options()), Stores::automatic)) {
       Trial trial = random_trial(random, options());
       chosen.choice = candidate.choice;
-      chosen.choice.streams = random.one_in(2);
+      chosen.choice.streaming = random.pick({0, 1, 2});
       chosen.choice.block_bytes =
           random.pick<int64_t>({candidate.choice.block_bytes, 1024, 1 << 24});
       trial.options.tuning = &chosen;

@@ -13,8 +13,8 @@ namespace detail {
 struct Choice {
   char strategy[24];
   int64_t block_bytes;
-  int prefetch;  // 0 as for data in L2, 1 for a shared cache, 2 for memory.
-  bool streams;
+  int prefetch;   // 0 as for data in L2, 1 for a shared cache, 2 for memory.
+  int streaming;  // 0 for none, 1 where stores are scattered, 2 everywhere.
 };
 
 // All that planning sees of a Tuning, so that programs without one compile none of it.
@@ -68,7 +68,7 @@ class Padding {
 
 /// How the destination is written.
 enum class Stores {
-  automatic,  ///< Streaming when the destination is too large to stay in cache.
+  automatic,  ///< Streaming where that pays, for a destination too large to stay in cache.
   cached,     ///< The destination is about to be read: keep what fits of it in cache.
   streaming,  ///< It is not: bypass the cache where the CPU and the shape allow.
 };

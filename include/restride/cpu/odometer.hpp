@@ -47,7 +47,7 @@ class Odometer {
 class OffsetTable {
  public:
   enum class Of { src, dst };
-  static constexpr int64_t capacity = 2 * max_listed_block + col_lookahead;
+  static constexpr int64_t capacity = 2 * max_listed_block + col_lookahead + 4;
 
   OffsetTable(const Side& side, Of buffer) : side_(side), of_src_(buffer == Of::src) {}
 
@@ -74,20 +74,30 @@ class OffsetTable {
     first_ = first;
     count_ = count;
     if (side_.loops.size() > 1) return list_nested(first, count);
-    // Unsigned, since entries past the side's end may wrap. Those are at most prefetched.
-    const auto step_bytes = static_cast<std::uint64_t>(step());
-    std::uint64_t offset = 0;
-    for (int64_t i = 0; i < count; i += 4) {
-      RESTRIDE_UNROLL
-      for (int j = 0; j < 4; ++j, offset += step_bytes)
-        entries[i + j] = static_cast<int64_t>(offset);
+    list_run(entries, count, 0);
+  }
+
+  // The odometer turns once for each run of the first loop, not for each entry.
+  RESTRIDE_NOINLINE void list_nested(int64_t first, int64_t count) {
+    FixedVector<Loop, max_side_loops> outer = side_.loops;
+    const int64_t run = outer.remove(0).count;
+    Odometer position(outer, first / run);
+    for (int64_t i = 0, skipped = first % run; i < count; skipped = 0, position.advance()) {
+      const int64_t length = lesser(run - skipped, count - i);
+      list_run(entries + i, length,
+               (of_src_ ? position.src_bytes : position.dst_bytes) + skipped * step());
+      i += length;
     }
   }
 
-  RESTRIDE_NOINLINE void list_nested(int64_t first, int64_t count) {
-    Odometer position(side_.loops, first);
-    for (int64_t i = 0; i < count; ++i, position.advance()) {
-      entries[i] = of_src_ ? position.src_bytes : position.dst_bytes;
+  // Up to three more than `count`. Unsigned, since entries past the side's end may wrap; those are
+  // at most prefetched.
+  RESTRIDE_INLINE void list_run(int64_t* into, int64_t count, int64_t start) const {
+    const auto step_bytes = static_cast<std::uint64_t>(step());
+    auto offset = static_cast<std::uint64_t>(start);
+    for (int64_t i = 0; i < count; i += 4) {
+      RESTRIDE_UNROLL
+      for (int j = 0; j < 4; ++j, offset += step_bytes) into[i + j] = static_cast<int64_t>(offset);
     }
   }
 

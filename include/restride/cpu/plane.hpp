@@ -50,10 +50,13 @@ inline void take_loop(Plane& plane, Side& side, int index) {
   side.count *= side.loops.back().count;
 }
 
-// Takes the loop with this step in the destination, if there is one.
-inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes) {
+// Takes the loop with this step in the destination, if there is one that leaves at most `most`
+// rows.
+inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes, int64_t most = max_bytes) {
   for (int i = 0; i < plane.outer.size() && !plane.rows.loops.full(); ++i) {
-    if (plane.outer[i].dst_step_bytes != dst_step_bytes) continue;
+    if (plane.outer[i].dst_step_bytes != dst_step_bytes ||
+        plane.rows.count * plane.outer[i].count > most)
+      continue;
     take_loop(plane, plane.rows, i);
     return true;
   }
@@ -61,10 +64,11 @@ inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes) {
 }
 
 // Takes a loop with this step in the source, turning it round if it runs backwards.
-inline bool take_col_loop(Plane& plane, int64_t src_step_bytes) {
+inline bool take_col_loop(Plane& plane, int64_t src_step_bytes, int64_t most = max_bytes) {
   for (int i = 0; i < plane.outer.size() && !plane.cols.loops.full(); ++i) {
     Loop& loop = plane.outer[i];
-    if (magnitude(loop.src_step_bytes) != src_step_bytes) continue;
+    if (magnitude(loop.src_step_bytes) != src_step_bytes || plane.cols.count * loop.count > most)
+      continue;
     if (loop.src_step_bytes < 0) reverse(loop, plane.src_offset_bytes, plane.dst_offset_bytes);
     take_loop(plane, plane.cols, i);
     return true;
@@ -79,8 +83,9 @@ inline void take_nearest_col_loop(Plane& plane) {
   take_col_loop(plane, nearest);
 }
 
-inline bool extend_rows(Plane& plane) {
-  return plane.padding_rows == 0 && take_row_loop(plane, plane.rows.count * dst_step(plane.rows));
+inline bool extend_rows(Plane& plane, int64_t most = max_bytes) {
+  return plane.padding_rows == 0 &&
+         take_row_loop(plane, plane.rows.count * dst_step(plane.rows), most);
 }
 
 inline bool extend_cols(Plane& plane) {
@@ -110,8 +115,9 @@ inline bool take_contiguous_rows(Plane& plane) {
 // Blocks of about `target`. A side up to half as long again stays whole.
 inline void set_block(Side& side, int64_t target) {
   if (side.listed) target = lesser(target, max_listed_block);
-  side.block = greater(target - target % side.granule, 2 * side.granule);
-  side.blocks = side.count < side.block ? 1 : (side.count + side.block / 2) / side.block;
+  side.block =
+      side.count <= target ? side.count : greater(target - target % side.granule, 2 * side.granule);
+  side.blocks = side.count <= side.block ? 1 : (side.count + side.block / 2) / side.block;
   if (side.blocks == 1) side.block = side.count;
 }
 

@@ -62,16 +62,22 @@ struct Step {
   int64_t staged_cols;  // If not 0, this many at a time go through L1 and are streamed from there.
   bool fills;
   bool streams;
+  bool kernel_streams;  // By itself, with no stage.
   bool prefetches;
 };
+
+// Where stores bypass the cache: nowhere, where a strategy finds them scattered, or wherever they
+// can.
+enum class Streaming { none, scattered, all };
 
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
   int64_t block_bytes;  // The size of L1, unless another has been measured to be better.
   bool beyond_l2;       // So much is moved that misses cost more than prefetching does.
   bool far_beyond_l2;   // So much that it probably comes from memory, and not from a shared cache.
-  bool stream;
+  Streaming streaming;
   const char* strategy;  // One of the table's own names, to use where it applies; or null.
+  bool takes_first_fit;  // For one run that is shorter than comparing the strategies would be.
 };
 
 // What one tier's kernels offer. The compiled library has one of these for each tier.

@@ -27,38 +27,41 @@ inline constexpr Strategy strategies[] = {
     units::strided,
 };
 
-inline const Strategy* cheapest_strategy(const Box& box, const char* preferred, Plane& scratch) {
+// Leaves the plane fitted to the strategy that it returns.
+inline const Strategy* choose_strategy(const Box& box, const Conditions& conditions, Plane& plane) {
   const Strategy* best = nullptr;
   double best_cost = 0;
   for (const Strategy& strategy : strategies) {
-    start_plane(box, scratch);
-    if (!strategy.fit(scratch)) continue;
-    if (strategy.name == preferred) return &strategy;
-    const double cost = strategy.cost(scratch);
+    start_plane(box, plane);
+    if (!strategy.fit(plane)) continue;
+    if (strategy.name == conditions.strategy || conditions.takes_first_fit) return &strategy;
+    const double cost = strategy.cost(plane);
     if (best == nullptr || cost < best_cost) {
       best = &strategy;
       best_cost = cost;
     }
   }
+  start_plane(box, plane);
+  if (best != nullptr) best->fit(plane);
   return best;
 }
 
 inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   Plane& plane = step.plane;
-  const Strategy* strategy = cheapest_strategy(box, given.strategy, plane);
+  const Strategy* strategy = choose_strategy(box, given, plane);
   if (strategy == nullptr) return false;
-  start_plane(box, plane);
-  strategy->fit(plane);
 
   Conditions conditions = given;
-  conditions.stream = given.stream && simd::has_streaming;
+  if (!simd::has_streaming) conditions.streaming = Streaming::none;
   step.strategy = strategy->name;
   step.reason = strategy->reason;
   step.fills = box.fills;
-  step.streams = step.prefetches = false;
+  step.prefetches = false;
+  step.streams = conditions.streaming == Streaming::all;
+  step.kernel_streams = false;
   strategy->prepare(step, conditions);
-  step.staged_cols = conditions.stream && !step.streams ? columns_to_stage(plane) : 0;
-  step.streams = step.streams || step.staged_cols != 0;
+  step.staged_cols = step.streams && !step.kernel_streams ? columns_to_stage(plane) : 0;
+  step.streams = step.kernel_streams || step.staged_cols != 0;
   step.work_items = plane.rows.blocks * plane.cols.blocks * iteration_count(plane.outer);
   return true;
 }

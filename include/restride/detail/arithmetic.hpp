@@ -25,8 +25,15 @@ constexpr int64_t clamp(int64_t value, int64_t low, int64_t high) {
   return lesser(greater(value, low), high);
 }
 constexpr int64_t magnitude(int64_t value) { return value < 0 ? -value : value; }
+
+// For the numbers that planning meets, several times faster on older x86 cores than a / b.
+constexpr int64_t divide_down(int64_t value, int64_t divisor) {
+  const bool is_short = ((value | divisor) >> 32) == 0;
+  return is_short ? static_cast<std::uint32_t>(value) / static_cast<std::uint32_t>(divisor)
+                  : value / divisor;
+}
 constexpr int64_t divide_up(int64_t value, int64_t divisor) {
-  return (value + divisor - 1) / divisor;
+  return divide_down(value + divisor - 1, divisor);
 }
 constexpr int64_t round_up(int64_t value, int64_t multiple) {
   return divide_up(value, multiple) * multiple;

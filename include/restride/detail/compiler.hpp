@@ -8,6 +8,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define RESTRIDE_INLINE __attribute__((always_inline)) inline
+#define RESTRIDE_INLINE_LAMBDA __attribute__((always_inline))
 #define RESTRIDE_NOINLINE __attribute__((noinline))
 #define RESTRIDE_COLD __attribute__((cold))
 #define RESTRIDE_ABI_TAG(tag) __attribute__((abi_tag(tag)))
@@ -22,6 +23,7 @@
 #define RESTRIDE_PREFETCH_L2(address) __builtin_prefetch(address, 0, 2)
 #else
 #define RESTRIDE_INLINE __forceinline
+#define RESTRIDE_INLINE_LAMBDA
 #define RESTRIDE_NOINLINE __declspec(noinline)
 #define RESTRIDE_COLD
 #define RESTRIDE_ABI_TAG(tag)

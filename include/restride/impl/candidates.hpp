@@ -25,8 +25,8 @@ inline bool run_alike(const PlanState& a, const PlanState& b) {
                     });
 }
 
-inline Choice choice_of(const char* strategy, int64_t block_bytes, int prefetch, bool streams) {
-  Choice choice{{}, block_bytes, prefetch, streams};
+inline Choice choice_of(const char* strategy, int64_t block_bytes, int prefetch, int streaming) {
+  Choice choice{{}, block_bytes, prefetch, streaming};
   std::string_view(strategy).copy(choice.strategy, sizeof choice.strategy - 1);
   return choice;
 }
@@ -37,9 +37,10 @@ inline std::vector<Candidate> candidates_for(const Plan& estimated, Stores store
   const PlanState& state = Access::state(estimated);
   const Conditions& usual = state.conditions;
   const int usual_prefetch = (usual.beyond_l2 ? 1 : 0) + (usual.far_beyond_l2 ? 1 : 0);
+  const auto usual_streaming = static_cast<int>(usual.streaming);
   const bool may_switch_stores = stores == Stores::automatic && usual.beyond_l2;
   std::vector<Candidate> candidates{
-      {choice_of("estimate", usual.block_bytes, usual_prefetch, usual.stream), estimated}};
+      {choice_of("estimate", usual.block_bytes, usual_prefetch, usual_streaming), estimated}};
   const auto consider = [&](const Choice& choice) {
     Candidate candidate{choice, estimated};
     PlanState& changed = Access::state(candidate.plan);
@@ -56,15 +57,15 @@ inline std::vector<Candidate> candidates_for(const Plan& estimated, Stores store
     for (int i = -1; i < 0 || state.kernels->strategy_name(i) != nullptr; ++i) {
       for (const int64_t block_bytes :
            {usual.block_bytes, usual.block_bytes / 4, usual.block_bytes * 4}) {
-        for (int variant = 0; variant < (may_switch_stores ? 6 : 3); ++variant) {
+        for (int variant = 0; variant < (may_switch_stores ? 9 : 3); ++variant) {
           const int prefetch = variant % 3;
-          const bool switches = variant >= 3;
+          const int streaming = (usual_streaming + variant / 3) % 3;
           if (int{i >= 0} + int{block_bytes != usual.block_bytes} +
-                  int{prefetch != usual_prefetch} + int{switches} !=
+                  int{prefetch != usual_prefetch} + int{streaming != usual_streaming} !=
               changes)
             continue;
           consider(choice_of(i < 0 ? "estimate" : state.kernels->strategy_name(i), block_bytes,
-                             prefetch, usual.stream != switches));
+                             prefetch, streaming));
         }
       }
     }

@@ -58,8 +58,12 @@ inline std::uint64_t key_of(const PlanState& plan, Stores stores) {
 
 // A strategy that this build lacks is left to the estimate.
 inline void apply_choice(PlanState& plan, const Choice& choice) {
-  plan.conditions = {choice.block_bytes, choice.prefetch >= 1, choice.prefetch >= 2, choice.streams,
-                     nullptr};
+  plan.conditions = {choice.block_bytes,
+                     choice.prefetch >= 1,
+                     choice.prefetch >= 2,
+                     static_cast<Streaming>(choice.streaming),
+                     nullptr,
+                     false};
   plan.is_measured = true;
   for (int i = 0; plan.kernels->strategy_name(i) != nullptr; ++i) {
     if (std::strcmp(plan.kernels->strategy_name(i), choice.strategy) == 0)

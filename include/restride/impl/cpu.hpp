@@ -8,6 +8,7 @@
 #endif
 
 #include "restride/cpu.hpp"
+#include "restride/cpu/step.hpp"
 #include "restride/impl/tiers.hpp"
 
 namespace restride {
@@ -39,10 +40,12 @@ inline CacheSizes detect_cache_sizes() {
   return {size_or(1, 32 * kib), l2_bytes, greater(size_or(3, 8192 * kib), l2_bytes)};
 }
 
-// One core of a Xeon streams more slowly than it writes through the cache, unless the output could
-// never have stayed there. On AMD's cores streaming pays much sooner.
-inline int64_t streaming_threshold_bytes(const CacheSizes& caches) {
-  return RESTRIDE_CPU_IS_AMD() ? caches.last_level_bytes / 4 : caches.last_level_bytes;
+// One core of a Xeon streams more slowly than it writes runs through the cache, at any size. AMD's
+// cores stream well.
+inline Streaming streaming_for(int64_t dst_bytes, const CacheSizes& caches) {
+  if (RESTRIDE_CPU_IS_AMD())
+    return dst_bytes > caches.last_level_bytes / 4 ? Streaming::all : Streaming::none;
+  return dst_bytes > caches.last_level_bytes / 3 ? Streaming::scattered : Streaming::none;
 }
 
 }  // namespace RESTRIDE_ISA

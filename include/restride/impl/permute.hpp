@@ -55,7 +55,9 @@ inline bool permute_directly(const void* src, void* dst, int64_t element_bytes,
   }
   const TierTable& kernels = *find_tier(tier);
   Step step;
-  kernels.prepare(box, conditions_for(bytes, bytes, options.stores), step);
+  Conditions conditions = conditions_for(bytes, bytes, options.stores);
+  conditions.takes_first_fit = bytes <= 2048;
+  kernels.prepare(box, conditions, step);
   kernels.run(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), nullptr, 0,
               step.work_items);
   return true;

@@ -12,7 +12,7 @@ namespace restride {
 namespace detail {
 
 // Below this, waking a thread costs about as much as the part takes.
-inline constexpr int64_t min_part_bytes = int64_t{256} * 1024;
+inline constexpr int64_t min_part_bytes = int64_t{64} * 1024;
 
 inline namespace RESTRIDE_ISA {
 
@@ -44,11 +44,16 @@ inline Status set_padding(PlanState& plan, const Padding& padding) {
 
 inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores stores) {
   const CacheSizes caches = cache_sizes();
-  const bool stream = stores == Stores::automatic ? dst_bytes > streaming_threshold_bytes(caches)
-                                                  : stores == Stores::streaming;
+  const Streaming streaming = stores == Stores::automatic   ? streaming_for(dst_bytes, caches)
+                              : stores == Stores::streaming ? Streaming::all
+                                                            : Streaming::none;
   const int64_t bytes = src_bytes + dst_bytes;
-  return {caches.l1_bytes, bytes > 2 * caches.l2_bytes, bytes > 8 * caches.l2_bytes, stream,
-          nullptr};
+  return {caches.l1_bytes,
+          bytes > 2 * caches.l2_bytes,
+          bytes > 8 * caches.l2_bytes,
+          streaming,
+          nullptr,
+          false};
 }
 
 inline int parts_worth(int64_t bytes) {

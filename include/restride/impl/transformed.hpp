@@ -41,7 +41,8 @@ class TransformedPlan {
 
   // The stages are in L1, so their moves neither prefetch nor stream.
   void prepare_move(const Box& box, Step& step) const {
-    plan.kernels->prepare(box, {plan.conditions.block_bytes, false, false, false, nullptr}, step);
+    plan.kernels->prepare(
+        box, {plan.conditions.block_bytes, false, false, Streaming::none, nullptr, false}, step);
   }
 
   const PlanState& plan;

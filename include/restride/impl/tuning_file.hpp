@@ -2,7 +2,7 @@
 //
 //     restride-tuning 1
 //     machine <the CPU's name>, caches <L1> <L2> <last level>
-//     <key, in hex>,<strategy>,<block bytes>,<prefetch, 0 to 2>,<streams, 0 or 1>,<a label>
+//     <key, in hex>,<strategy>,<block bytes>,<prefetch, 0 to 2>,<streaming, 0 to 2>,<a label>
 //     ...
 //     checksum <FNV-1a of the lines above, each with one newline, in hex>
 #pragma once
@@ -93,14 +93,14 @@ inline bool parse_entry(std::string_view& line, std::uint64_t& key, Choice& choi
   if (!parse_number(take_until(line, ','), key, 16)) return false;
   const std::string_view strategy = take_until(line, ',');
   strategy.copy(choice.strategy, sizeof choice.strategy - 1);
-  int streams = 0;
+
   const bool is_whole = parse_number(take_until(line, ','), choice.block_bytes) &&
                         parse_number(take_until(line, ','), choice.prefetch) &&
-                        parse_number(take_until(line, ','), streams);
-  choice.streams = streams == 1;
+                        parse_number(take_until(line, ','), choice.streaming);
+
   return is_whole && strategy.size() < sizeof choice.strategy && choice.block_bytes >= 1024 &&
          choice.block_bytes <= 1 << 24 && choice.prefetch >= 0 && choice.prefetch <= 2 &&
-         (streams == 0 || streams == 1);
+         choice.streaming >= 0 && choice.streaming <= 2;
 }
 
 }  // namespace RESTRIDE_ISA
@@ -114,7 +114,7 @@ RESTRIDE_API std::string Tuning::save() const {
     const detail::Choice& choice = entry.choice;
     out.append(detail::hex_text(entry.key));
     out.append(text(",{},{},{},{},",
-                    {+choice.strategy, choice.block_bytes, choice.prefetch, choice.streams ? 1 : 0})
+                    {+choice.strategy, choice.block_bytes, choice.prefetch, choice.streaming})
                    .chars);
     out.append(entry.label).append("\n");
   }

@@ -30,6 +30,7 @@ struct Kernels {
       for (int i = 0; i < Network::vector_count; ++i) {
         const int channel = i / Network::plane_vectors;
         const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
+
         if (channel < used) simd::store(planes[channel] + offset, vectors[i]);
       }
     }
@@ -50,11 +51,16 @@ struct Kernels {
   static void widened(Block& block) {
     const Block b = block;
     const int64_t used_bytes = b.cols * Bytes;
-    const bool ascending = b.src_row_step >= used_bytes;
+    const bool listed = b.plane->rows.listed;
+    const bool ascending = !listed && b.src_row_step >= used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
     const auto chunk = [&](int64_t first, int64_t count) {
-      const Byte* src = b.src + first * b.src_row_step;
+      const Byte* src = listed ? b.src : b.src + first * b.src_row_step;
       int64_t i = 0;
+      for (; listed && i < count; ++i) {
+        move_ends<pixel_bytes / 2>(buffer + i * pixel_bytes, src + b.src_rows[first + i],
+                                   used_bytes);
+      }
       for (; ascending && i + 1 < count; ++i) {
         move_exactly<pixel_bytes>(buffer + i * pixel_bytes, src + i * b.src_row_step);
       }
@@ -68,9 +74,9 @@ struct Kernels {
 };
 
 inline bool is_direct(const Plane& plane) {
-  const int64_t slots = src_step(plane.rows) / plane.unit_bytes;
-  return slots * plane.unit_bytes == src_step(plane.rows) && plane.cols.count <= slots &&
-         pixels::has_network(plane.unit_bytes, slots);
+  const int64_t slots = src_step(plane.rows) >> log2_of(plane.unit_bytes);
+  return plane.rows.loops.size() == 1 && slots * plane.unit_bytes == src_step(plane.rows) &&
+         plane.cols.count <= slots && pixels::has_network(plane.unit_bytes, slots);
 }
 
 inline int64_t slots(const Plane& plane) {
@@ -82,9 +88,12 @@ inline bool fit(Plane& plane) {
   const int64_t bytes = plane.unit_bytes;
   if (!is_vector_element(bytes) || plane.tail_bytes != 0) return false;
   if (!take_row_loop(plane, bytes)) return false;
-  while (plane.cols.count < pixels::max_channels(bytes) &&
-         take_col_loop(plane, plane.cols.count * bytes)) {
+  while (take_col_loop(plane, plane.cols.count * bytes, pixels::max_channels(bytes))) {
   }
+  const bool needs_more = plane.rows.count < pixels::min_pixels(bytes) || !is_direct(plane);
+  while (needs_more && plane.rows.count < pixels::enough_pixels && extend_rows(plane)) {
+  }
+  plane.rows.listed = plane.rows.loops.size() > 1;
   const bool direct = is_direct(plane);
   const bool spares_last_pixel = direct && plane.cols.count < slots(plane);
   plane.cols.listed = true;
@@ -96,7 +105,7 @@ inline bool fit(Plane& plane) {
 
 inline double cost(const Plane& plane) {
   return pixels::network_cost(plane, plane.cols.count, slots(plane), plane.rows.count,
-                              !is_direct(plane));
+                              !is_direct(plane), magnitude(src_step(plane.rows)) > line_bytes);
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {

@@ -11,6 +11,9 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace interleave {
 
+// The destination is one stream, and the hardware fetches too little of it ahead of the stores.
+inline constexpr int prefetch_bytes = 2048;
+
 template <int Bytes, int Channels>
 struct Kernels {
   using Network = simd::PixelNetwork<Bytes, Channels>;
@@ -31,6 +34,9 @@ struct Kernels {
         const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
         vectors[i] = simd::load(planes[i / Network::plane_vectors] + offset);
       }
+      RESTRIDE_UNROLL
+      for (int i = 0; i < Network::pixels * pixel_bytes; i += line_bytes)
+        RESTRIDE_PREFETCH_L1(dst + pixel * pixel_bytes + i + prefetch_bytes);
       network.store_pixels(dst + pixel * pixel_bytes, vectors);
     }
   }
@@ -43,10 +49,16 @@ struct Kernels {
   static void widened(Block& block) {
     const Block b = block;
     const int64_t used_bytes = b.rows * Bytes;
-    const bool dense = b.dst_col_step == used_bytes;
+    const bool listed = b.plane->cols.listed;
+    const bool dense = !listed && b.dst_col_step == used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
     const auto chunk = [&](int64_t first, int64_t count) {
       run(b.src + first * Bytes, b.src_rows, b.rows, buffer, count);
+      for (int64_t i = 0; listed && i < count; ++i) {
+        move_ends<pixel_bytes / 2>(b.dst + b.dst_cols[first + i], buffer + i * pixel_bytes,
+                                   used_bytes);
+      }
+      if (listed) return;
       Byte* dst = b.dst + first * b.dst_col_step;
       int64_t i = 0;
       for (; dense && i + 1 < count; ++i) {
@@ -73,8 +85,12 @@ inline bool fit(Plane& plane) {
   const int64_t bytes = plane.unit_bytes;
   if (!is_vector_element(bytes)) return false;
   if (!take_contiguous_rows(plane) || !take_col_loop(plane, bytes)) return false;
-  while (plane.rows.count < pixels::max_channels(bytes) && extend_rows(plane)) {
+  while (extend_rows(plane, pixels::max_channels(bytes))) {
   }
+  const bool needs_more = plane.cols.count < pixels::min_pixels(bytes) || !is_direct(plane);
+  while (needs_more && plane.cols.count < pixels::enough_pixels && extend_cols(plane)) {
+  }
+  plane.cols.listed = plane.cols.loops.size() > 1;
   plane.rows.listed = true;
   plane.rows.granule = plane.rows.count;
   plane.cols.granule = pixels::min_pixels(bytes);
@@ -84,7 +100,7 @@ inline bool fit(Plane& plane) {
 
 inline double cost(const Plane& plane) {
   return pixels::network_cost(plane, plane.rows.count, slots(plane), plane.cols.count,
-                              !is_direct(plane));
+                              !is_direct(plane), magnitude(dst_step(plane.cols)) > line_bytes);
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {

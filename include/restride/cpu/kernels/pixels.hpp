@@ -13,8 +13,12 @@ namespace pixels {
 // Other counts go through a buffer of this size, where each pixel is widened to a power of two.
 inline constexpr int64_t buffer_bytes = 2048;
 
+// A row of pixels that goes through the buffer anyway takes in further loops until it is this long,
+// and the pixels' places then come from a table.
+inline constexpr int64_t enough_pixels = 128;
+
 constexpr int64_t max_channels(int64_t element_bytes) {
-  return greater(4, simd::lane_bytes / element_bytes);
+  return greater(4, simd::lane_bytes >> log2_of(element_bytes));
 }
 
 constexpr bool has_network(int64_t element_bytes, int64_t channels) {
@@ -29,7 +33,7 @@ constexpr bool can_widen(int64_t element_bytes, int64_t channels) {
 
 // Enough for one step of any network.
 constexpr int64_t min_pixels(int64_t element_bytes) {
-  return (simd::has_byte_shuffle ? 1 : 2) * simd::vector_bytes / element_bytes;
+  return (simd::has_byte_shuffle ? 1 : 2) * simd::vector_bytes >> log2_of(element_bytes);
 }
 
 // `Family<Bytes, Channels>` has the kernels `direct` and, for pixels of up to a lane, `widened`.
@@ -51,14 +55,15 @@ Kernel find_kernel(int64_t element_bytes, int64_t channels, bool widened) {
   }
 }
 
-// Cycles for each byte of `channels` that are in use, out of the network's `slots`.
+// Cycles for each byte of `channels` that are in use, out of the network's `slots`. Pixels that are
+// `scattered` each take a cache line of their own.
 inline double network_cost(const Plane& plane, int64_t channels, int64_t slots, int64_t pixel_count,
-                           bool widened) {
+                           bool widened, bool scattered) {
   const double cycles_per_vector =
       slots == 3 ? (simd::has_byte_shuffle ? 2.5 : 5) : 1 + log2_of(slots);
-  const double per_pixel = (widened ? 1.5 : 0) + cycles_per_vector *
-                                                     static_cast<double>(slots * plane.unit_bytes) /
-                                                     simd::vector_bytes;
+  const double per_pixel =
+      (widened ? 1.5 : 0) + (scattered ? 4 : 0) +
+      cycles_per_vector * static_cast<double>(slots * plane.unit_bytes) / simd::vector_bytes;
   return per_pixel / static_cast<double>(channels * plane.unit_bytes) *
              overlap_factor(pixel_count, min_pixels(plane.unit_bytes)) +
          per_plane_cost(plane, widened ? 30 : 10);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 #include "restride/cpu/block.hpp"
 #include "restride/cpu/plane.hpp"
@@ -36,12 +37,37 @@ struct Kernels {
     simd::transpose_lanes<Bytes>(vectors);
   }
 
+  // Tiles, one below the other. Each column's stores follow one another, so they share a line's
+  // visit. `before_column(i)` can prefetch.
+  template <int Tiles, class BeforeColumn>
   RESTRIDE_INLINE static void move(const Byte* src, const int64_t* rows, Byte* dst,
-                                   const int64_t* cols) {
-    simd::Vector vectors[to_size(width)];
-    load(src, rows, height - width, vectors);
-    RESTRIDE_UNROLL
-    for (int i = 0; i < width; ++i) simd::store(dst + cols[i], vectors[i]);
+                                   const int64_t* cols, BeforeColumn before_column) {
+    if constexpr (Tiles > 1 && width > 8) {
+      // One such tile takes all the registers.
+      move<1>(src, rows, dst, cols, before_column);
+      move<1>(src, rows + height, dst + simd::vector_bytes, cols, [](int /*col*/) {});
+    } else {
+      simd::Vector vectors[to_size(Tiles)][to_size(width)];
+      RESTRIDE_UNROLL
+      for (int t = 0; t < Tiles; ++t) load(src, rows + t * height, height - width, vectors[t]);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) {
+        before_column(i);
+        RESTRIDE_UNROLL
+        for (int t = 0; t < Tiles; ++t)
+          simd::store(dst + cols[i] + t * simd::vector_bytes, vectors[t][i]);
+      }
+    }
+  }
+
+  // Calls `visit(row, tiles)` down a block's rows, with two tiles at a time while there is room.
+  template <class Visit>
+  RESTRIDE_INLINE static void for_each_stack(int64_t rows, Visit visit) {
+    int64_t row = 0;
+    for (; row + 2 * height <= rows; row += 2 * height)
+      visit(row, std::integral_constant<int, 2>());
+    for (; row < rows; row += height)
+      visit(lesser(row, rows - height), std::integral_constant<int, 1>());
   }
 
   // Writes a few destination streams in order, while the source's lines wait in L1 for later
@@ -50,43 +76,38 @@ struct Kernels {
   static void down(Block& block) {
     const Block b = block;  // A local copy, which stores cannot alias.
     Prefetcher next = b.next;
-    const int64_t last_row = b.rows - height;
     for (int64_t panel = 0; panel < b.cols; panel += width) {
       const int64_t c = lesser(panel, b.cols - width);
-      const Byte* src = b.src + c * Bytes;
       int64_t cols[to_size(width)];
       std::memcpy(cols, b.dst_cols + c, sizeof cols);
-      for (int64_t row = 0, step = 0; row < b.rows; row += height, step += lines) {
-        const int64_t r = lesser(row, last_row);
-        move(src, b.src_rows + r, b.dst + r * Bytes, cols);
-        if constexpr (Prefetch) {
-          next.advance(lines);
-          // A store that misses holds up all later ones, so the next panel's lines are fetched now,
-          // a few of its columns with each tile.
-          if (!b.prefetch_dst) continue;
-          const int64_t* later = b.dst_cols + c + width + step % width;
-          RESTRIDE_UNROLL
-          for (int i = 0; i < lines; ++i) RESTRIDE_PREFETCH_L1(b.dst + r * Bytes + later[i]);
-        }
-      }
+      // A store that misses holds up all later ones, so a later panel's lines are fetched now.
+      const int64_t* later = b.prefetch_dst ? b.dst_cols + c + greater(width, 8) : b.dst_cols + c;
+      for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
+        Byte* dst = b.dst + r * Bytes;
+        move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, cols, [&](int i) {
+          if (Prefetch) RESTRIDE_PREFETCH_L1(dst + later[i]);
+        });
+        if (Prefetch) next.advance(tiles() * lines);
+      });
     }
     block.next = next;
   }
 
-  // Finishes each source line in one visit, for rows that are few or collide in L1.
+  // Finishes each source line in one visit, for a side that is short, or rows that collide in L1.
   static void across(Block& block) {
     const Block b = block;
+
     for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
       const int64_t end = lesser(first + sweep_bytes / Bytes, b.cols);
-      for (int64_t row = 0; row < b.rows; row += height) {
-        const int64_t r = lesser(row, b.rows - height);
-        int64_t rows[to_size(height)];
-        std::memcpy(rows, b.src_rows + r, sizeof rows);
+      for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
+        Byte* dst = b.dst + r * Bytes;
         for (int64_t panel = first; panel < end; panel += width) {
           const int64_t c = lesser(panel, b.cols - width);
-          move(b.src + c * Bytes, rows, b.dst + r * Bytes, b.dst_cols + c);
+          move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, b.dst_cols + c, [&](int i) {
+            if (tiles() > 1) RESTRIDE_PREFETCH_L1(dst + b.dst_cols[c + i] + 2 * line_bytes);
+          });
         }
-      }
+      });
     }
   }
 
@@ -117,7 +138,7 @@ struct Kernels {
 // Shapes the plane for squares of `width` units.
 inline bool fit_squares(Plane& plane, int64_t width) {
   if (!take_contiguous_rows(plane) || !take_col_loop(plane, plane.unit_bytes)) return false;
-  extend_sides(plane, greater(64, 256 / plane.unit_bytes));
+  extend_sides(plane, greater(64, divide_down(256, plane.unit_bytes)));
   plane.rows.granule = width * simd::lanes;
   plane.cols.granule = width;
   plane.rows.listed = plane.cols.listed = true;
@@ -126,7 +147,7 @@ inline bool fit_squares(Plane& plane, int64_t width) {
 
 inline bool fit(Plane& plane) {
   return is_vector_element(plane.unit_bytes) &&
-         fit_squares(plane, simd::lane_bytes / plane.unit_bytes);
+         fit_squares(plane, simd::lane_bytes >> log2_of(plane.unit_bytes));
 }
 
 inline double cost(const Plane& plane) {
@@ -137,29 +158,43 @@ inline double cost(const Plane& plane) {
          per_plane_cost(plane, 10);
 }
 
-// A block is about the size of L1. Only one line of each row is live at a time, so that is no limit
-// of the cache's; it is how far ahead the prefetcher works.
+// Whether a block writes short pieces of many columns, in whole lines. An ordinary store would wait
+// for each line to be read first, with no run for the hardware's prefetcher to follow.
+inline bool is_scattered(const Plane& plane) {
+  constexpr int64_t followed_streams = 64;
+  const bool is_one_run = plane.rows.count <= max_listed_block &&
+                          dst_step(plane.cols) == plane.rows.count * plane.unit_bytes;
+  return !is_one_run && plane.cols.count > followed_streams &&
+         dst_step(plane.cols) % line_bytes == 0;
+}
+
+// Only one line of each row is live at a time, so the size of a block is no limit of the cache's.
+// It is how far ahead the prefetcher works, and how long the runs are on either side.
 inline void set_blocks(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  const int64_t units = conditions.block_bytes / plane.unit_bytes;
-  const int64_t live_rows = conditions.block_bytes / line_bytes / 4;
-  set_block(plane.rows, greater(live_rows, units / plane.cols.count));
-  const bool whole_lines = dst_step(plane.cols) % line_bytes == 0;
-  if (conditions.stream && plane.rows.blocks > 1 && whole_lines) {
+  step.streams = conditions.streaming == Streaming::all ||
+                 (conditions.streaming == Streaming::scattered && is_scattered(plane));
+  const int64_t scale = conditions.beyond_l2 && !step.streams ? 4 : 1;
+  const int64_t units = divide_down(scale * conditions.block_bytes, plane.unit_bytes);
+  const int64_t live_rows =
+      conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
+  set_block(plane.rows, greater(live_rows, divide_down(units, plane.cols.count)));
+  if (step.streams && plane.rows.blocks > 1 && dst_step(plane.cols) % line_bytes == 0) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
     set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
   }
-  set_block(plane.cols, units / plane.rows.block);
-  // With few columns there are few streams. The hardware follows those well enough from a cache.
-  const bool few_streams = plane.cols.count <= 16 && plane.rows.blocks > 1;
-  step.prefetches = few_streams ? conditions.far_beyond_l2 : conditions.beyond_l2;
+  set_block(plane.cols, divide_down(units, plane.rows.block));
+  // A small plane is over before the prefetcher has paid for being aimed.
+  step.prefetches =
+      conditions.beyond_l2 && plane.rows.count * plane.cols.count * plane.unit_bytes >= 2048;
 }
 
-// How many lines a pitch apart fit in L1. Addresses 4 KiB apart compete for the same few places.
-inline int64_t lines_that_fit(int64_t pitch_bytes, const Conditions& conditions) {
+// Whether so many lines, a pitch apart, are more than L1 holds. Addresses 4 KiB apart compete for
+// the same few places.
+inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& conditions) {
   constexpr int64_t way_bytes = 4096;
   const int64_t pitch = pitch_bytes | way_bytes;
-  return conditions.block_bytes / greater(pitch & -pitch, line_bytes);
+  return lines * greater(pitch & -pitch, line_bytes) > conditions.block_bytes;
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {
@@ -167,13 +202,21 @@ inline void prepare(Step& step, const Conditions& conditions) {
                                                      Kernels<4>::choose, Kernels<8>::choose};
   const Plane& plane = step.plane;
   set_blocks(step, conditions);
-  // A panel of a few rows is over before it has paid for its set-up, and they need no prefetcher.
+  // A panel of a few rows is over before it has paid for its set-up. A few columns stay open in L1.
   const bool few_rows = plane.rows.count <= 24 && plane.cols.count > 2 * plane.rows.count;
-  const bool rows_collide = lines_that_fit(src_step(plane.rows), conditions) < plane.rows.block;
-  const bool go_across =
-      (few_rows || rows_collide) &&
-      lines_that_fit(dst_step(plane.cols), conditions) * plane.unit_bytes >= sweep_bytes;
-  if (go_across && few_rows && plane.cols.blocks > 1) step.prefetches = false;
+  const bool few_cols = plane.cols.count <= (conditions.beyond_l2 ? 32 : 80) &&
+                        plane.rows.count > 2 * plane.cols.count;
+  const bool rows_collide = lines_collide(plane.rows.block, src_step(plane.rows), conditions);
+  const bool cols_collide =
+      lines_collide(lesser(plane.cols.count, sweep_bytes >> log2_of(plane.unit_bytes)),
+                    dst_step(plane.cols), conditions);
+  const bool is_narrow = (few_rows || few_cols) && !cols_collide;
+  // The hardware follows a few long streams by itself, and from a cache it follows short ones too.
+  const bool has_long_streams =
+      few_rows ? plane.cols.blocks > 1
+               : src_step(plane.rows) <= 2 * line_bytes && plane.rows.blocks > 1;
+  if (is_narrow && (has_long_streams || !conditions.far_beyond_l2)) step.prefetches = false;
+  const bool go_across = is_narrow || rows_collide;
   step.kernel = choose[log2_of(plane.unit_bytes)](step, go_across);
 }
 

@@ -113,7 +113,9 @@ inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
   const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
   set_block(plane.rows, lesser(col_bytes / unit_bytes, max_listed_block / 2));
-  set_block(plane.cols, conditions.block_bytes / 2 / (plane.rows.block * unit_bytes));
+  const int64_t block_bytes =
+      conditions.beyond_l2 ? 2 * conditions.block_bytes : conditions.block_bytes / 2;
+  set_block(plane.cols, block_bytes / (plane.rows.block * unit_bytes));
   step.kernel = kernel_for(plane);
   step.prefetches = conditions.beyond_l2 && dst_step(plane.rows) == unit_bytes &&
                     src_step(plane.cols) - plane.unit_bytes < line_bytes;
