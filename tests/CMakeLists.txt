@@ -1,5 +1,6 @@
 restride_require_googletest()
 restride_find_peers()
+
 find_package(Threads REQUIRED)
 find_package(OpenMP QUIET)
 include(GoogleTest)

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/check.hpp"
+#include "support/random_tensor.hpp"
 
 namespace restride::test {
 namespace {
@@ -220,6 +221,41 @@ TEST(Plan, DescribesItsBoxesAndChoices) {
   }
   EXPECT_EQ(make_plan(from, from.crop('C', 0, 3)).describe(),
             "failed: axis C: source has 43, destination has 3\n");
+}
+
+// Small tensors take the first strategy that fits, and no permute() without threads makes a Plan.
+RESTRIDE_ON_EVERY_TIER(OneShot);
+
+TEST_P(OneShot, PermuteMatchesTheOracle) {
+  for (int seed = 0; seed < rounds(3000); ++seed) {
+    Random random(static_cast<std::uint64_t>(seed));
+    const auto bytes = random.pick<int64_t>({1, 2, 3, 4, 8, 16, 20});
+    const Extents extents = random_extents(random, random.between(0, 5),
+                                           random.pick<int64_t>({2048, 2048, 20'000}) / bytes);
+    std::string names;
+    IntList shape;
+    for (const auto& [name, extent] : extents) {
+      names += name;
+      shape.push_back(extent);
+    }
+    const TensorModel from(bytes, names, extents);
+    random.shuffle(names);
+    const TensorModel to(bytes, names, extents);
+    IntList axes;
+    for (const char name : names)
+      axes.push_back(name - 'A' - (random.one_in(3) ? shape.size() : 0));
+
+    const GuardedBuffer src(from.span().second, GuardedBuffer::at_end, random);
+    const GuardedBuffer dst(to.span().second, random.pick<int64_t>({GuardedBuffer::at_end, 0}),
+                            random);
+    Bytes expected = dst.pages();
+    for_each_element(from, to, [&](int64_t at, int64_t to_at) {
+      std::memcpy(expected.data() + dst.offset() + to_at, src.data() + at,
+                  static_cast<std::size_t>(bytes));
+    });
+    ASSERT_TRUE(succeeds(permute(src.data(), dst.data(), bytes, shape, axes, options())));
+    ASSERT_TRUE(dst.pages() == expected) << "seed " << seed;
+  }
 }
 
 }  // namespace

@@ -145,13 +145,14 @@ TEST(ShapeCheck, ShowsWhatWasExpectedAndWhatWasFound) {
 }
 
 TEST(ShapeCheck, ReportsItsOwnMistakes) {
-  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").extent('C', 3).same("CHW", blocked).check(blocked),
-                         StatusCode::mismatch, "axis C to be both 3 and 20"));
-  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").extent('D', 3).check(blocked),
+  EXPECT_TRUE(
+      fails_with(ShapeCheck("NCHW").extent('C', 3).same("CHW", fixed_layout).check(fixed_layout),
+                 StatusCode::mismatch, "axis C to be both 3 and 20"));
+  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").extent('D', 3).check(fixed_layout),
                          StatusCode::invalid_argument, "NCHW has no axis D"));
-  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").extent('!', 3).check(blocked),
+  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").extent('!', 3).check(fixed_layout),
                          StatusCode::invalid_argument, "axis '!'"));
-  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").same("C", Layout()).check(blocked),
+  EXPECT_TRUE(fails_with(ShapeCheck("NCHW").same("C", Layout()).check(fixed_layout),
                          StatusCode::invalid_argument, "no axis C"));
 }
 

@@ -38,7 +38,10 @@ TEST(Threads, AnExecutorGetsOnlyThePartsThatAreWorthIt) {
   EXPECT_TRUE(transposes_on(pool, 50, 60));
   EXPECT_EQ(calls, 0);
   EXPECT_TRUE(transposes_on(pool));
-  EXPECT_EQ(calls, 4);
+  // No more than one for each 64 KiB. How many fewer depends on the machine's caches.
+  EXPECT_EQ(calls, make_plan(4, {500, 630}, {1, 0}).max_parts());
+  EXPECT_GE(calls, 2);
+  EXPECT_LE(calls, 19);
 }
 
 TEST(Threads, OpenMp) {

@@ -51,6 +51,8 @@ add_executable(restride-simulated)
 target_link_libraries(restride-simulated PRIVATE restride_cli_commands restride_cuda_simulated)
 restride_add_command_test(gpu restride-simulated numpy)
 set_tests_properties(cli.gpu PROPERTIES LABELS cuda-sim)
+restride_add_command_test(tune restride_cli numpy)
+restride_add_command_test(bench restride-bench numpy)
 restride_add_command_test(images restride-images "numpy, PIL")
 restride_add_command_test(image_failures restride-images "numpy, PIL")
 

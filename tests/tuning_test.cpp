@@ -72,15 +72,13 @@ TEST_F(Tunings, SavedTextLoadsWithAnyLineEndings) {
 // This entry's text is what version 1 is. It must load, and be found, in every release.
 TEST_F(Tunings, AnEntryOfVersionOneSteersItsPlan) {
   Tuning tuning;
-  ASSERT_TRUE(succeeds(
-      tuning.load(sealed(first_two_lines() + "KEYKEY,strided,8192,1,0,a label, with a comma\n"))));
+  ASSERT_TRUE(succeeds(tuning.load(
+      sealed(first_two_lines() + "65ba905c021dca1c,strided,8192,1,0,a label, with a comma\n"))));
   EXPECT_EQ(first_two_lines().rfind("restride-tuning 1\nmachine ", 0), 0U);
   const Options options{Padding::zero(), Stores::automatic, Tier::portable, &tuning};
-  EXPECT_STREQ(make_plan(from, to, options).strategy(), "strided")
-      << std::hex
-      << detail::key_of(detail::Access::state(make_plan(from, to, options)), Stores::automatic);
-  ASSERT_TRUE(
-      succeeds(tuning.load(sealed(first_two_lines() + "KEYKEY,a later strategy,8192,1,0,\n"))));
+  EXPECT_STREQ(make_plan(from, to, options).strategy(), "strided");
+  ASSERT_TRUE(succeeds(
+      tuning.load(sealed(first_two_lines() + "65ba905c021dca1c,a later strategy,8192,1,0,\n"))));
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "tile");
 }
 

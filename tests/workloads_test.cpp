@@ -9,7 +9,7 @@ RESTRIDE_ON_EVERY_TIER(Workloads);
 
 TEST_P(Workloads, NoBoxRunsOnTheScalarPath) {
   const auto workloads = bench::load_workloads(bench::default_workloads);
-  ASSERT_GE(workloads.size(), 35U);
+  ASSERT_GE(workloads.size(), 80U);
   for (const bench::Workload& workload : workloads) {
     const Plan plan = workload.plan(options());
     ASSERT_TRUE(succeeds(plan.status()));

@@ -164,7 +164,8 @@ std::string as_tables(const std::vector<Study>& studies) {
 
 std::string as_json(const std::vector<Study>& studies) {
   std::ostringstream out;
-  out << "{\"restride\": " << json(RESTRIDE_VERSION_STRING) << ", \"studies\": ";
+  out << std::setprecision(17) << "{\"restride\": " << json(RESTRIDE_VERSION_STRING)
+      << ", \"studies\": ";
   print_array(out, studies.size(), "\n  ", [&](std::size_t i) { print_json(out, studies[i]); });
   out << "}\n";
   return out.str();
@@ -179,6 +180,7 @@ std::string as_html(const std::vector<Study>& studies) {
 body { font: 15px sans-serif; color: #1f2328; background: white; max-width: 60em; margin: 2em auto; padding: 0 1em; }
 table { border-collapse: collapse; font-size: 13px; margin-bottom: 2em; }
 th, td { border-bottom: 1px solid #d1d9e0; padding: 4px 10px; text-align: left; }
+td:not(:first-child):not(:last-child) { white-space: nowrap; }
 svg { max-width: 100%; }
 </style>
 <h1>Which layout?</h1>

@@ -11,7 +11,7 @@
 namespace restride {
 namespace detail {
 
-// Below this, waking a thread costs about as much as the part takes.
+// Below this, handing a part to a spinning thread costs about as much as the part takes.
 inline constexpr int64_t min_part_bytes = int64_t{64} * 1024;
 
 inline namespace RESTRIDE_ISA {
@@ -49,7 +49,7 @@ inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores st
                                                             : Streaming::none;
   const int64_t bytes = src_bytes + dst_bytes;
   return {caches.l1_bytes,
-          bytes > 2 * caches.l2_bytes,
+          bytes > caches.l2_bytes + caches.l2_bytes / 4,
           bytes > 8 * caches.l2_bytes,
           streaming,
           nullptr,
@@ -102,6 +102,9 @@ inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
       options.tuning != nullptr ? options.tuning->find(key_of(plan, options.stores)) : nullptr;
   if (measured != nullptr) apply_choice(plan, *measured);
   store_steps(plan);
+  int64_t most_items = plan.stores_all_steps ? 1 : INT32_MAX;
+  for (const Step& step : plan.steps) most_items = greater(most_items, step.work_items);
+  plan.max_parts = static_cast<int>(lesser(plan.max_parts, most_items));
   return {};
 }
 

@@ -38,7 +38,8 @@ struct Kernels {
   }
 
   // Tiles, one below the other. Each column's stores follow one another, so they share a line's
-  // visit. `before_column(i)` can prefetch.
+  // visit. `before_column(i)` can prefetch if it is forced inline: GCC drops a call that does no
+  // more.
   template <int Tiles, class BeforeColumn>
   RESTRIDE_INLINE static void move(const Byte* src, const int64_t* rows, Byte* dst,
                                    const int64_t* cols, BeforeColumn before_column) {
@@ -52,10 +53,10 @@ struct Kernels {
       for (int t = 0; t < Tiles; ++t) load(src, rows + t * height, height - width, vectors[t]);
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
+        Byte* column = dst + cols[i];
         before_column(i);
         RESTRIDE_UNROLL
-        for (int t = 0; t < Tiles; ++t)
-          simd::store(dst + cols[i] + t * simd::vector_bytes, vectors[t][i]);
+        for (int t = 0; t < Tiles; ++t) simd::store(column + t * simd::vector_bytes, vectors[t][i]);
       }
     }
   }
@@ -81,12 +82,13 @@ struct Kernels {
       int64_t cols[to_size(width)];
       std::memcpy(cols, b.dst_cols + c, sizeof cols);
       // A store that misses holds up all later ones, so a later panel's lines are fetched now.
-      const int64_t* later = b.prefetch_dst ? b.dst_cols + c + greater(width, 8) : b.dst_cols + c;
+      const int64_t* later = b.prefetch_dst ? b.dst_cols + c + greater(width, 4) : b.dst_cols + c;
       for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         Byte* dst = b.dst + r * Bytes;
-        move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, cols, [&](int i) {
-          if (Prefetch) RESTRIDE_PREFETCH_L1(dst + later[i]);
-        });
+        move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, cols,
+                      [&](int i) RESTRIDE_INLINE_LAMBDA {
+                        if (Prefetch) RESTRIDE_PREFETCH_L1(dst + later[i]);
+                      });
         if (Prefetch) next.advance(tiles() * lines);
       });
     }
@@ -103,9 +105,11 @@ struct Kernels {
         Byte* dst = b.dst + r * Bytes;
         for (int64_t panel = first; panel < end; panel += width) {
           const int64_t c = lesser(panel, b.cols - width);
-          move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, b.dst_cols + c, [&](int i) {
-            if (tiles() > 1) RESTRIDE_PREFETCH_L1(dst + b.dst_cols[c + i] + 2 * line_bytes);
-          });
+          move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, b.dst_cols + c,
+                        [&](int i) RESTRIDE_INLINE_LAMBDA {
+                          if (tiles() > 1)
+                            RESTRIDE_PREFETCH_L1(dst + b.dst_cols[c + i] + 2 * line_bytes);
+                        });
         }
       });
     }
@@ -178,7 +182,9 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   const int64_t units = divide_down(scale * conditions.block_bytes, plane.unit_bytes);
   const int64_t live_rows =
       conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
-  set_block(plane.rows, greater(live_rows, divide_down(units, plane.cols.count)));
+  // Whole columns give each thread a part of the destination to itself.
+  const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
+  set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
   if (step.streams && plane.rows.blocks > 1 && dst_step(plane.cols) % line_bytes == 0) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
     set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
