@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iostream>
 #include <restride/interop/openmp.hpp>
+#include <sstream>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
@@ -99,9 +100,16 @@ Routes one_shot_routes(const Job& job) {
 std::vector<Contender> choose_contenders(const std::string& peers) {
   std::vector<Contender> contenders = {
       copy_contender(), {"restride", "", planned_routes}, {one_shot, "", one_shot_routes}};
-  for (const Contender& peer :
-       {naive_contender(), eigen_contender(), opencv_contender(), onednn_contender()}) {
-    if (peers == "all" || peers.find(peer.name) != std::string::npos) contenders.push_back(peer);
+  const std::vector<Contender> known = {naive_contender(), eigen_contender(), opencv_contender(),
+                                        onednn_contender()};
+  if (peers == "all") contenders.insert(contenders.end(), known.begin(), known.end());
+  std::istringstream names(peers == "all" || peers == "none" ? "" : peers);
+  for (std::string name; std::getline(names, name, ',');) {
+    const auto peer = std::find_if(known.begin(), known.end(),
+                                   [&](const Contender& each) { return each.name == name; });
+    if (peer == known.end())
+      throw cli::UsageError("there is no peer called " + name + "; see --help");
+    contenders.push_back(*peer);
   }
   return contenders;
 }

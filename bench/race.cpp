@@ -58,7 +58,7 @@ void Race::enter(const Contender& contender) {
   }
   // Routes that are not far behind stay in, and the medians decide among them.
   for (const Stopwatch& watch : right) {
-    if (watch.estimate() < 2 * best) entries_.push_back({&contender, watch});
+    if (watch.estimate() <= 2 * best) entries_.push_back({&contender, watch});
   }
 }
 

@@ -1,7 +1,7 @@
 // restride-sweep [SHAPES [SEED [ROWS]]]: checks the dispatcher on random permutations.
 //
-// For each shape it times a plain copy and every candidate that measured planning would try. The
-// fastest then races the estimate afresh, since the best of many noisy samples would flatter it.
+// For each shape it times every candidate that measured planning would try. The fastest three then
+// race the estimate and a plain copy afresh, since the best of many single samples is partly luck.
 #include <array>
 #include <iostream>
 #include <numeric>
@@ -71,24 +71,30 @@ Outcome try_workload(const Workload& workload) {
   for (const detail::Candidate& candidate : candidates) {
     routes.emplace_back([&] { cli::require(candidate.plan.run(job.src, job.dst)); });
   }
-  const auto fastest = [](const Routes& among) {
-    const std::vector<double> seconds = median_seconds(among, 1);
-    return detail::to_size(std::min_element(seconds.begin(), seconds.end()) - seconds.begin());
-  };
-  const std::size_t best = fastest(routes);
-  for (const std::size_t checked : {std::size_t{0}, best}) {
-    if (!buffers.gives_right_result(routes[checked], false))
+  const std::vector<double> first_look = median_seconds(routes, 1);
+  std::vector<std::size_t> finalists(routes.size());
+  std::iota(finalists.begin(), finalists.end(), 0);
+  std::sort(finalists.begin() + 1, finalists.end(),
+            [&](std::size_t a, std::size_t b) { return first_look[a] < first_look[b]; });
+  finalists.resize(std::min<std::size_t>(finalists.size(), 4));
+
+  Routes final_routes = copy_contender().routes(job);
+  const auto copies = static_cast<std::ptrdiff_t>(final_routes.size());
+  for (const std::size_t finalist : finalists) {
+    if (!buffers.gives_right_result(routes[finalist], false))
       throw cli::Failure("the result is wrong for " + workload.name);
+    final_routes.push_back(routes[finalist]);
   }
-  Routes finalists = copy_contender().routes(job);
-  finalists.insert(finalists.begin(), {routes[0], routes[best]});
-  const std::vector<double> seconds = median_seconds(finalists, 5);
+  const std::vector<double> seconds = median_seconds(final_routes, 5);
+  const auto estimate = seconds.begin() + copies;
+  const auto fastest = std::min_element(estimate, seconds.end());
+  const std::size_t best = finalists.begin()[fastest - estimate];
   const detail::Choice& choice = candidates[best].choice;
   return {workload.name,
           workload.from.size_bytes(),
           candidates[0].plan.strategy(),
-          *std::min_element(seconds.begin() + 2, seconds.end()) / seconds[0],
-          best == 0 ? 1 : std::min(seconds[1] / seconds[0], 1.0),
+          *std::min_element(seconds.begin(), estimate) / *estimate,
+          *fastest / *estimate,
           detail::text("{}, {} KiB, prefetch {}, streaming {}",
                        {candidates[best].plan.strategy(), choice.block_bytes / 1024,
                         choice.prefetch, choice.streaming})

@@ -56,7 +56,8 @@ std::vector<Group> groups_of(const std::vector<Result>& results) {
     group->cases.push_back(&result);
   };
   for (const Result& result : results) {
-    if (headline.find(result.workload->group) != std::string::npos) add(headline, result);
+    const std::string& group = result.workload->group;
+    if (group == "core" || group == "blocked" || group == "fused") add(headline, result);
   }
   for (const Result& result : results) add(result.workload->group, result);
   return groups;

@@ -39,7 +39,7 @@ TEST(Threads, AnExecutorGetsOnlyThePartsThatAreWorthIt) {
   EXPECT_EQ(calls, 0);
   EXPECT_TRUE(transposes_on(pool));
   // No more than one for each 64 KiB. How many fewer depends on the machine's caches.
-  EXPECT_EQ(calls, make_plan(4, {500, 630}, {1, 0}).max_parts());
+  EXPECT_EQ(calls, make_plan(4, {611, 523}, {1, 0}).max_parts());
   EXPECT_GE(calls, 2);
   EXPECT_LE(calls, 19);
 }

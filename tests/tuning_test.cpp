@@ -21,7 +21,7 @@ class Tunings : public testing::Test {
   std::string saved() const {
     Tuning tuning;
     EXPECT_TRUE(succeeds(tuning.measure(from, to, moment)));
-    return tuning.save();
+    return tuning.to_text();
   }
 
   // A file of these lines, with the right checksum.
@@ -35,7 +35,7 @@ class Tunings : public testing::Test {
   }
 
   static std::string first_two_lines() {
-    const std::string empty = Tuning().save();
+    const std::string empty = Tuning().to_text();
     return empty.substr(0, empty.find("checksum"));
   }
 
@@ -63,8 +63,8 @@ TEST_F(Tunings, SavedTextLoadsWithAnyLineEndings) {
   for (const char c : text) windows += c == '\n' ? "\r\n" : std::string(1, c);
   for (const std::string& variant : {text, windows, text.substr(0, text.size() - 1), text + "\n"}) {
     Tuning tuning;
-    ASSERT_TRUE(succeeds(tuning.load(variant)));
-    EXPECT_EQ(tuning.save(), text);
+    ASSERT_TRUE(succeeds(tuning.from_text(variant)));
+    EXPECT_EQ(tuning.to_text(), text);
     EXPECT_TRUE(is_measured(tuning, from, to));
   }
 }
@@ -72,43 +72,43 @@ TEST_F(Tunings, SavedTextLoadsWithAnyLineEndings) {
 // This entry's text is what version 1 is. It must load, and be found, in every release.
 TEST_F(Tunings, AnEntryOfVersionOneSteersItsPlan) {
   Tuning tuning;
-  ASSERT_TRUE(succeeds(tuning.load(
+  ASSERT_TRUE(succeeds(tuning.from_text(
       sealed(first_two_lines() + "65ba905c021dca1c,strided,8192,1,0,a label, with a comma\n"))));
   EXPECT_EQ(first_two_lines().rfind("restride-tuning 1\nmachine ", 0), 0U);
   const Options options{Padding::zero(), Stores::automatic, Tier::portable, &tuning};
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "strided");
-  ASSERT_TRUE(succeeds(
-      tuning.load(sealed(first_two_lines() + "65ba905c021dca1c,a later strategy,8192,1,0,\n"))));
+  ASSERT_TRUE(succeeds(tuning.from_text(
+      sealed(first_two_lines() + "65ba905c021dca1c,a later strategy,8192,1,0,\n"))));
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "tile");
 }
 
 TEST_F(Tunings, EveryCutAndEveryChangedByteIsRefused) {
   const std::string text = saved();
   Tuning tuning;
-  ASSERT_TRUE(succeeds(tuning.load(text)));
+  ASSERT_TRUE(succeeds(tuning.from_text(text)));
   for (std::size_t i = 0; i + 1 < text.size(); ++i) {
     std::string changed = text;
     changed[i] ^= 1;
-    EXPECT_FALSE(tuning.load(changed).ok()) << i;
-    EXPECT_FALSE(tuning.load(text.substr(0, i)).ok()) << i;
+    EXPECT_FALSE(tuning.from_text(changed).ok()) << i;
+    EXPECT_FALSE(tuning.from_text(text.substr(0, i)).ok()) << i;
   }
-  EXPECT_EQ(tuning.save(), text);
+  EXPECT_EQ(tuning.to_text(), text);
 }
 
 TEST_F(Tunings, MistakesAreNamed) {
   Tuning tuning;
   const auto damaged = StatusCode::invalid_format;
-  EXPECT_TRUE(fails_with(tuning.load("hello"), damaged, "not a tuning file"));
-  EXPECT_TRUE(
-      fails_with(tuning.load("restride-tuning 2\n"), StatusCode::unsupported, "has version 2"));
-  EXPECT_TRUE(fails_with(tuning.load(sealed("restride-tuning 1\nmachine Z80\n")),
+  EXPECT_TRUE(fails_with(tuning.from_text("hello"), damaged, "not a tuning file"));
+  EXPECT_TRUE(fails_with(tuning.from_text("restride-tuning 2\n"), StatusCode::unsupported,
+                         "has version 2"));
+  EXPECT_TRUE(fails_with(tuning.from_text(sealed("restride-tuning 1\nmachine Z80\n")),
                          StatusCode::mismatch, "another machine (Z80)"));
-  EXPECT_TRUE(fails_with(tuning.load(saved() + saved()), damaged, "more after its checksum"));
-  EXPECT_TRUE(
-      fails_with(tuning.load(std::string(5 << 20, 'x')), StatusCode::unsupported, "at most 4 MiB"));
+  EXPECT_TRUE(fails_with(tuning.from_text(saved() + saved()), damaged, "more after its checksum"));
+  EXPECT_TRUE(fails_with(tuning.from_text(std::string(5 << 20, 'x')), StatusCode::unsupported,
+                         "at most 4 MiB"));
   for (const char* entry : {"1,tile,0,0,0,\n", "1,tile,99999999999,0,0,\n", "1,tile,8192,3,0,\n",
                             "1,tile,8192,0,3,\n", "x,tile,8192,0,0,\n", "\n"}) {
-    EXPECT_TRUE(fails_with(tuning.load(sealed(first_two_lines() + entry)), damaged, "line 3"))
+    EXPECT_TRUE(fails_with(tuning.from_text(sealed(first_two_lines() + entry)), damaged, "line 3"))
         << entry;
   }
   EXPECT_TRUE(

@@ -69,7 +69,8 @@ Prepared prepare(const ConstView& tensor, void* result, [[maybe_unused]] int thr
   if (!described) return {{}, "oneDNN has no such layout or dtype"};
   const typename Layer::primitive_desc planned = plan(*described);
   if (!planned) return {{}, "oneDNN has no kernel"};
-  const std::string kernel = planned.impl_info_str();
+  std::string kernel = planned.impl_info_str();
+  if (DNNL_CPU_RUNTIME != DNNL_RUNTIME_OMP) kernel += ", on oneDNN's own threads";
   // That is hundreds of times slower, and would take minutes to time.
   if (kernel.rfind("ref", 0) == 0) return {{}, "oneDNN has only reference code"};
   Arguments arguments{
@@ -113,6 +114,7 @@ Prepared prepare_filter(const ConstView& tensor, void* result, int threads,
 
 Prepared prepare_convolution(const ConstView& tensor, void* result, int threads) {
   const int64_t channels = tensor.layout().extent('C');
+  if (channels > 2048) return {{}, "its weights would be over 150 MB"};
   return prepare_filter(tensor, result, threads, {channels, channels, 3, 3}, Tag::oihw);
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr const char* conversions_caption =
     "Converting from each row's layout to each column's. The diagonal is a plain copy.";
 constexpr const char* no_consumers =
-    "The consumers need the axes N, C, H and W, so none was timed.";
+    "The consumers need the axes N, C, H and W, and more than one pixel, so none was timed.";
 
 std::string consumers_caption(const Study& study) {
   return "One layer in each layout. The detour is the conversion from " + study.layouts[0].name +

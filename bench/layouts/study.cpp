@@ -121,7 +121,8 @@ double Study::detour_seconds(const ConsumerTimes& consumer, std::size_t layout) 
 int64_t Study::layers_to_pay(const ConsumerTimes& consumer, std::size_t layout) const {
   const double there = consumer.by_layout[layout].seconds;
   const double saving = consumer.by_layout[0].seconds - there;
-  if (there == 0 || saving <= 0) return 0;
+  // A smaller saving than this could be noise.
+  if (there == 0 || saving < 0.05 * consumer.by_layout[0].seconds) return 0;
   return static_cast<int64_t>(detour_seconds(consumer, layout) / saving) + 1;
 }
 
@@ -144,7 +145,10 @@ Study run_study(std::vector<NamedLayout> layouts, int threads, int rounds) {
   std::vector<Route> routes;
   for (Tensor& input : inputs) {
     for (Tensor& output : outputs) {
-      const Plan plan = make_plan(input.view().layout(), output.view().layout());
+      const Layout bytes(dtype::u8, "W", {input.view().layout().size_bytes()});
+      const bool is_copy = &input == &inputs[routes.size() % inputs.size()];
+      const Plan plan = is_copy ? make_plan(bytes, bytes)
+                                : make_plan(input.view().layout(), output.view().layout());
       cli::require(plan.status());
       routes.emplace_back([plan, &pool, src = input.view().data(), dst = output.view().data()] {
         cli::require(plan.run(src, dst, pool));

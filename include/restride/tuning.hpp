@@ -16,13 +16,14 @@ namespace restride {
 /// while none of them changes it.
 class Tuning final : public detail::MeasuredChoices {
  public:
-  /// Times the ways of doing a conversion, on buffers of its own, and records the fastest. It stops
-  /// after `seconds`, or at most one run later. Give the options that the plans will have. This is
-  /// for the CPU, and for conversions without a transform.
+  /// Times the ways of doing a conversion, on buffers of its own, and records the fastest in place
+  /// of any earlier result. Once the buffers are made and two ways have run, it stops after
+  /// `seconds`, or at most one run later. Give the options that the plans will have. This is for
+  /// the CPU, and for conversions without a transform.
   RESTRIDE_API Status measure(const Layout& from, const Layout& to, double seconds = 0.2,
                               const Options& options = {});
 
-  /// The same, for plans that will run on several threads.
+  /// The same, timed on several threads. The result serves plans on any number of them.
   RESTRIDE_API Status measure(const Layout& from, const Layout& to, double seconds,
                               const Executor& executor, const Options& options = {});
 
@@ -30,11 +31,11 @@ class Tuning final : public detail::MeasuredChoices {
   int64_t size() const { return static_cast<int64_t>(state_.size()); }
 
   /// Text to keep in a file. It names its format's version and this machine.
-  RESTRIDE_API std::string save() const;
+  RESTRIDE_API std::string to_text() const;
 
-  /// Replaces the contents with what save() gave. Text that is damaged or from another machine
+  /// Replaces the contents with what to_text() gave. Text that is damaged or from another machine
   /// fails, and changes nothing.
-  RESTRIDE_API Status load(std::string_view text);
+  RESTRIDE_API Status from_text(std::string_view text);
 
  private:
   friend struct detail::Access;

@@ -12,7 +12,7 @@ namespace restride::cli {
 Tuning load_tuning(const std::string& path) {
   Tuning tuning;
   if (path.empty()) return tuning;
-  const Status loaded = tuning.load(InputFile(path).bytes());
+  const Status loaded = tuning.from_text(InputFile(path).bytes());
   if (!loaded.ok()) throw Failure(path + ": " + loaded.message());
   return tuning;
 }
@@ -26,7 +26,7 @@ void tune_command(const Request& request) {
   Tuning tuning =
       load_tuning(std::filesystem::exists(request.tuning, ignored) ? request.tuning : "");
   require(tuning.measure(from, to, request.seconds));
-  write_text(request.tuning, tuning.save());
+  write_text(request.tuning, tuning.to_text());
 
   Options options;
   options.tuning = &tuning;

@@ -50,7 +50,8 @@ class Bench(CommandTest):
             detour = cost["NCHW", consumer["layout"]] + back
             self.assertTrue(math.isclose(consumer["detour_seconds"], detour, rel_tol=1e-9))
             saving = at_home[consumer["name"]] - consumer["seconds"]
-            expected = int(consumer["detour_seconds"] / saving) + 1 if saving > 0 else None
+            pays = saving >= 0.05 * at_home[consumer["name"]]
+            expected = int(consumer["detour_seconds"] / saving) + 1 if pays else None
             self.assertEqual(consumer["layers_to_pay"], expected)
 
     def test_other_axes_get_conversions_only(self):

@@ -190,6 +190,11 @@ inline void run_step(const Step& step, const Byte* src, Byte* dst, const Byte* f
   const bool plain = !step.prefetches && !step.streams && plane.padding_rows == 0;
   if (plain && plane.rows.blocks == 1 && plane.cols.blocks == 1) {
     run_whole_planes(step, src, dst, fill, first, last);
+  } else if (last - first <= step.cached_items && last - first < step.work_items) {
+    Step cached = step;
+    cached.kernel = step.cached_kernel;
+    cached.prefetches = false;
+    Driver(cached, src, dst, fill).run(first, last);
   } else {
     Driver(step, src, dst, fill).run(first, last);
   }

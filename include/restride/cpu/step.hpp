@@ -58,6 +58,10 @@ struct Step {
   const char* strategy;
   const char* reason;
   Kernel kernel;
+  // A thread's share of up to `cached_items` stays in its own L2, and takes this with no
+  // prefetching.
+  Kernel cached_kernel;
+  int64_t cached_items;
   int64_t work_items;   // Blocks in all planes. Threads share them out.
   int64_t staged_cols;  // If not 0, this many at a time go through L1 and are streamed from there.
   bool fills;
@@ -72,9 +76,11 @@ enum class Streaming { none, scattered, all };
 
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
-  int64_t block_bytes;  // The size of L1, unless another has been measured to be better.
-  bool beyond_l2;       // So much is moved that misses cost more than prefetching does.
-  bool far_beyond_l2;   // So much that it probably comes from memory, and not from a shared cache.
+  int64_t block_bytes;   // The size of L1, unless another has been measured to be better.
+  bool beyond_l2;        // So much is moved that misses cost more than prefetching does.
+  bool far_beyond_l2;    // So much that it probably comes from memory, and not from a shared cache.
+  int64_t cached_parts;  // Split in so many, it would fit the threads' L2 caches; 0 if that is
+                         // unlikely.
   Streaming streaming;
   const char* strategy;  // One of the table's own names, to use where it applies; or null.
   bool takes_first_fit;  // For one run that is shorter than comparing the strategies would be.

@@ -56,6 +56,7 @@ inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   step.strategy = strategy->name;
   step.reason = strategy->reason;
   step.fills = box.fills;
+  step.cached_kernel = nullptr;
   step.prefetches = false;
   step.streams = conditions.streaming == Streaming::all;
   step.kernel_streams = false;
@@ -63,6 +64,9 @@ inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   step.staged_cols = step.streams && !step.kernel_streams ? columns_to_stage(plane) : 0;
   step.streams = step.kernel_streams || step.staged_cols != 0;
   step.work_items = plane.rows.blocks * plane.cols.blocks * iteration_count(plane.outer);
+  const bool has_choice =
+      step.cached_kernel != nullptr && step.prefetches && conditions.cached_parts > 1;
+  step.cached_items = has_choice ? divide_up(step.work_items, conditions.cached_parts) : 0;
   return true;
 }
 

@@ -61,6 +61,7 @@ inline void apply_choice(PlanState& plan, const Choice& choice) {
   plan.conditions = {choice.block_bytes,
                      choice.prefetch >= 1,
                      choice.prefetch >= 2,
+                     0,
                      static_cast<Streaming>(choice.streaming),
                      nullptr,
                      false};

@@ -32,7 +32,8 @@ class BatchPacker {
       return {};
     }
     RESTRIDE_TRY(check_not_a_stream(*executor));
-    run_parts(*executor, whole_.max_parts(), [&](int part, int parts) { run(part, parts); });
+    run_parts(*executor, parts_worth(payload_bytes(whole.to)),
+              [&](int part, int parts) { run(part, parts); });
     return {};
   }
 

@@ -11,9 +11,6 @@
 namespace restride {
 namespace detail {
 
-// Below this, handing a part to a spinning thread costs about as much as the part takes.
-inline constexpr int64_t min_part_bytes = int64_t{64} * 1024;
-
 inline namespace RESTRIDE_ISA {
 
 inline void start_plan(PlanState& plan) {
@@ -48,16 +45,11 @@ inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores st
                               : stores == Stores::streaming ? Streaming::all
                                                             : Streaming::none;
   const int64_t bytes = src_bytes + dst_bytes;
-  return {caches.l1_bytes,
-          bytes > caches.l2_bytes + caches.l2_bytes / 4,
-          bytes > 8 * caches.l2_bytes,
-          streaming,
-          nullptr,
-          false};
-}
-
-inline int parts_worth(int64_t bytes) {
-  return static_cast<int>(clamp(bytes / min_part_bytes, 1, INT32_MAX));
+  const int64_t l2_share =
+      caches.l2_bytes + caches.l2_bytes / 4;  // A little more still mostly hits.
+  const bool is_far = bytes > 8 * caches.l2_bytes;
+  return {caches.l1_bytes, bytes > l2_share, is_far, is_far ? 0 : divide_up(bytes, l2_share),
+          streaming,       nullptr,          false};
 }
 
 inline Status take_layouts(PlanState& plan, const Layout& from, const Layout& to) {
@@ -102,9 +94,6 @@ inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
       options.tuning != nullptr ? options.tuning->find(key_of(plan, options.stores)) : nullptr;
   if (measured != nullptr) apply_choice(plan, *measured);
   store_steps(plan);
-  int64_t most_items = plan.stores_all_steps ? 1 : INT32_MAX;
-  for (const Step& step : plan.steps) most_items = greater(most_items, step.work_items);
-  plan.max_parts = static_cast<int>(lesser(plan.max_parts, most_items));
   return {};
 }
 

@@ -6,7 +6,15 @@
 #include "restride/plan.hpp"
 
 namespace restride::detail {
+
+// Below this, handing a part to a spinning thread costs about as much as the part takes.
+inline constexpr int64_t min_part_bytes = int64_t{64} * 1024;
+
 inline namespace RESTRIDE_ISA {
+
+inline int parts_worth(int64_t bytes, int64_t work_items = INT32_MAX) {
+  return static_cast<int>(clamp(bytes / min_part_bytes, 1, lesser(work_items, INT32_MAX)));
+}
 
 // Calls `visit(box)` for each box in the form a back end takes it. `visit` returns false to refuse
 // a box with a tail, and is then called with the data and the tail apart.
@@ -30,6 +38,7 @@ void for_each_box(const PlanState& plan, const bool& go_on, Visit visit) {
 }
 
 inline void store_steps(PlanState& plan) {
+  plan.steps.clear();
   plan.stores_all_steps = true;
   for_each_box(plan, plan.stores_all_steps, [&](const Box& box) {
     if (plan.steps.full()) {
@@ -41,6 +50,9 @@ inline void store_steps(PlanState& plan) {
     if (prepared) ++plan.steps.count;
     return prepared;
   });
+  int64_t most_items = plan.stores_all_steps ? 1 : INT32_MAX;
+  for (const Step& step : plan.steps) most_items = greater(most_items, step.work_items);
+  plan.max_parts = parts_worth(payload_bytes(plan.to), most_items);
 }
 
 // Calls `visit(box, step)` for each step, lowering afresh, until it returns false.

@@ -42,7 +42,7 @@ class TransformedPlan {
   // The stages are in L1, so their moves neither prefetch nor stream.
   void prepare_move(const Box& box, Step& step) const {
     plan.kernels->prepare(
-        box, {plan.conditions.block_bytes, false, false, Streaming::none, nullptr, false}, step);
+        box, {plan.conditions.block_bytes, false, false, 0, Streaming::none, nullptr, false}, step);
   }
 
   const PlanState& plan;

@@ -18,7 +18,7 @@ class Contest {
   using Clock = std::chrono::steady_clock;
 
   Contest(const PlanState& plan, const Executor& executor, double seconds)
-      : plan_(plan), executor_(executor), start_(Clock::now()), budget_seconds_(seconds) {}
+      : plan_(plan), executor_(executor), budget_seconds_(seconds) {}
 
   Status allocate() {
     for (const auto& [buffer, span] :
@@ -30,6 +30,7 @@ class Contest {
                     {span.end - span.begin});
       std::memset(buffer->get(), 1, bytes);
     }
+    start_ = Clock::now();
     return {};
   }
 
@@ -42,9 +43,10 @@ class Contest {
     };
     std::vector<Score> scores;
     for (const Candidate& candidate : candidates) {
-      if (elapsed() < budget_seconds_ / 2) scores.push_back({&candidate, time(candidate.plan)});
+      if (scores.size() < 2 || elapsed() < budget_seconds_ / 2)
+        scores.push_back({&candidate, time(candidate.plan)});
     }
-    if (scores.size() < 2) return candidates[0].choice;
+
     const auto is_faster = [](const Score& a, const Score& b) { return a.seconds < b.seconds; };
     std::sort(scores.begin() + 1, scores.end(), is_faster);
     scores.resize(std::min<std::size_t>(scores.size(), 4));

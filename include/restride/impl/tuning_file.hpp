@@ -106,7 +106,7 @@ inline bool parse_entry(std::string_view& line, std::uint64_t& key, Choice& choi
 }  // namespace RESTRIDE_ISA
 }  // namespace detail
 
-RESTRIDE_API std::string Tuning::save() const {
+RESTRIDE_API std::string Tuning::to_text() const {
   using detail::text;
   std::string out = text("{}{}", {detail::tuning_magic, detail::tuning_version}).chars;
   out.append("\nmachine ").append(detail::machine_identity().chars).append("\n");
@@ -123,7 +123,7 @@ RESTRIDE_API std::string Tuning::save() const {
   return out.append("checksum ").append(detail::hex_text(hash.value())).append("\n");
 }
 
-RESTRIDE_API Status Tuning::load(std::string_view text) {
+RESTRIDE_API Status Tuning::from_text(std::string_view text) {
   using detail::fail;
   using detail::take_prefix;
   const auto damaged = [](const char* why, int line = 0) {

@@ -131,11 +131,11 @@ struct Kernels {
     }
   }
 
-  static Kernel choose(const Step& step, bool go_across) {
+  static Kernel choose(const Plane& plane, bool prefetches, bool go_across) {
     if constexpr (simd::lanes > 1) {
-      if (step.plane.rows.count < height) return short_rows;
+      if (plane.rows.count < height) return short_rows;
     }
-    return step.prefetches ? down<true> : go_across ? across : down<false>;
+    return prefetches ? down<true> : go_across ? across : down<false>;
   }
 };
 
@@ -204,8 +204,8 @@ inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& 
 }
 
 inline void prepare(Step& step, const Conditions& conditions) {
-  constexpr Kernel (*choose[])(const Step&, bool) = {Kernels<1>::choose, Kernels<2>::choose,
-                                                     Kernels<4>::choose, Kernels<8>::choose};
+  constexpr Kernel (*choose[])(const Plane&, bool, bool) = {Kernels<1>::choose, Kernels<2>::choose,
+                                                            Kernels<4>::choose, Kernels<8>::choose};
   const Plane& plane = step.plane;
   set_blocks(step, conditions);
   // A panel of a few rows is over before it has paid for its set-up. A few columns stay open in L1.
@@ -223,7 +223,8 @@ inline void prepare(Step& step, const Conditions& conditions) {
                : src_step(plane.rows) <= 2 * line_bytes && plane.rows.blocks > 1;
   if (is_narrow && (has_long_streams || !conditions.far_beyond_l2)) step.prefetches = false;
   const bool go_across = is_narrow || rows_collide;
-  step.kernel = choose[log2_of(plane.unit_bytes)](step, go_across);
+  step.kernel = choose[log2_of(plane.unit_bytes)](plane, step.prefetches, go_across);
+  step.cached_kernel = choose[log2_of(plane.unit_bytes)](plane, false, go_across);
 }
 
 inline constexpr Strategy strategy{"tile", "each side is contiguous along a different axis", fit,
