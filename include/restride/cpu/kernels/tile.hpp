@@ -178,7 +178,9 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
   step.streams = conditions.streaming == Streaming::all ||
                  (conditions.streaming == Streaming::scattered && is_scattered(plane));
-  const int64_t scale = conditions.beyond_l2 && !step.streams ? 4 : 1;
+  const int64_t scale = step.streams || !conditions.beyond_l2 ? 1
+                        : conditions.far_beyond_l2            ? 8
+                                                              : 4;
   const int64_t units = divide_down(scale * conditions.block_bytes, plane.unit_bytes);
   const int64_t live_rows =
       conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
