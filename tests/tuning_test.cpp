@@ -61,7 +61,8 @@ TEST_F(Tunings, SavedTextLoadsWithAnyLineEndings) {
   const std::string text = saved();
   std::string windows = "\xEF\xBB\xBF";
   for (const char c : text) windows += c == '\n' ? "\r\n" : std::string(1, c);
-  for (const std::string& variant : {text, windows, text.substr(0, text.size() - 1), text + "\n"}) {
+  for (const std::string& variant :
+       {text, windows, text.substr(0, text.size() - 1), text + " \n"}) {
     Tuning tuning;
     ASSERT_TRUE(succeeds(tuning.from_text(variant)));
     EXPECT_EQ(tuning.to_text(), text);

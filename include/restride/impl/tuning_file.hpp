@@ -168,7 +168,7 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
     entries.push_back(entry);
   }
   if (line != detail::hex_text(hash.value())) return damaged("its checksum does not match");
-  if (text.find_first_not_of("\r\n") != std::string_view::npos)
+  if (text.find_first_not_of(" \t\r\n") != std::string_view::npos)
     return damaged("there is more after its checksum");
   const detail::Text here = detail::machine_identity();
   if (machine != detail::view_of(here)) {
