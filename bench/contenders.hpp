@@ -26,6 +26,9 @@ struct Contender {
   std::string version;
   Routes (*routes)(const Job&);  // Null if the peer was not found when building.
   bool own_threads = false;      // It does not use OpenMP's.
+  // In place of routes, for a peer in another process, which checks its own output. Gives null for
+  // a job that it cannot do.
+  std::function<Timer(const Job&)> timer = nullptr;
 };
 
 // restride::permute(), planning included.
@@ -40,6 +43,8 @@ Contender naive_contender();
 Contender eigen_contender();
 Contender opencv_contender();
 Contender onednn_contender();
+// `python` is an interpreter that has PyTorch and NumPy.
+std::vector<Contender> python_contenders(const std::string& python);
 
 // Splits [0, count) evenly over OpenMP's threads. One thread is the caller, with no overhead.
 template <class Body>

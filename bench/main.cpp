@@ -2,7 +2,6 @@
 // takes a turn, the reported time is restride's, and the counters are everyone's median seconds.
 #include <benchmark/benchmark.h>
 
-#include <fstream>
 #include <iostream>
 #include <restride/interop/openmp.hpp>
 #include <sstream>
@@ -22,9 +21,8 @@ struct Settings {
   int64_t runs = 1;
   int64_t misalignment = 0;
   std::string peers = "all";
-  std::string python_times;
+  std::string python;
   std::string chart;
-  bool lists = false;
 };
 
 void print_help() {
@@ -34,8 +32,7 @@ void print_help() {
                "  --runs=1           passes over all cases; the tables give the median\n"
                "  --misalign=0       bytes from a cache line to the buffers\n"
                "  --peers=all        or none, or some of naive,Eigen,OpenCV,oneDNN\n"
-               "  --list             only print the cases for bench/python_peers.py\n"
-               "  --python=FILE      include the times that it wrote\n"
+               "  --python=PROGRAM   also race the PyTorch and NumPy that this interpreter has\n"
                "  --chart=FILE.svg   draw the headline's geomeans\n"
                "and Google Benchmark's, such as --benchmark_filter=core/stem\n";
 }
@@ -44,7 +41,7 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
   Settings settings;
   const std::map<std::string, std::string*> texts = {{"--workloads", &settings.workloads},
                                                      {"--peers", &settings.peers},
-                                                     {"--python", &settings.python_times},
+                                                     {"--python", &settings.python},
                                                      {"--chart", &settings.chart}};
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
@@ -68,8 +65,7 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
       settings.runs = integers(1, 100)[0];
     } else if (name == "--misalign") {
       settings.misalignment = integers(0, 63)[0];
-    } else if (argument == "--list") {
-      settings.lists = true;
+
     } else {
       throw cli::UsageError("unknown option " + argument + "; see --help");
     }
@@ -114,27 +110,12 @@ std::vector<Contender> choose_contenders(const std::string& peers) {
   return contenders;
 }
 
-// Each line is a case, a thread count, a peer and its seconds.
-void add_python_times(const std::string& path, std::vector<Result>& results) {
-  std::ifstream file(path);
-  if (!file) throw cli::Failure("cannot read " + path);
-  std::string name;
-  std::string peer;
-  int threads = 0;
-  for (double seconds = 0; file >> name >> threads >> peer >> seconds;) {
-    for (Result& result : results) {
-      if (result.workload->name == name && result.threads == threads) result.times[peer] = seconds;
-    }
-  }
-}
-
 void report(const Settings& settings, const std::vector<Contender>& contenders,
-            std::vector<Result> results) {
-  if (!settings.python_times.empty()) add_python_times(settings.python_times, results);
+            const std::vector<Result>& results) {
   std::cout << "\nSpeed as a fraction of the fastest plain copy, on the "
             << tier_name(make_plan(Layout(), Layout()).tier()) << " tier.\n";
   for (const Contender& contender : contenders) {
-    if (contender.routes == nullptr)
+    if (contender.routes == nullptr && !contender.timer)
       std::cout << contender.name << " was not found when this was built, so it is missing.\n";
     if (!contender.version.empty()) std::cout << contender.name << " " << contender.version << "\n";
   }
@@ -152,8 +133,10 @@ int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   const Settings settings = parse_settings({argv + 1, argv + argc});
   const std::vector<Workload> workloads = load_workloads(settings.workloads);
-  if (settings.lists) return list_permutations(std::cout, workloads), 0;
-  const std::vector<Contender> contenders = choose_contenders(settings.peers);
+  std::vector<Contender> contenders = choose_contenders(settings.peers);
+  if (!settings.python.empty()) {
+    for (const Contender& peer : python_contenders(settings.python)) contenders.push_back(peer);
+  }
   std::vector<Result> results;
   std::vector<int64_t> passes;
   for (int64_t i = 0; i < settings.runs; ++i)

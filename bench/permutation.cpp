@@ -31,16 +31,12 @@ std::optional<Permutation> as_permutation(const Workload& workload) {
   return permutation;
 }
 
-void list_permutations(std::ostream& out, const std::vector<Workload>& workloads) {
-  for (const Workload& workload : workloads) {
-    const auto permutation = as_permutation(workload);
-    if (!permutation) continue;
-    out << workload.name << '\t' << workload.from.dtype().bytes << '\t';
-    for (const int64_t extent : permutation->shape) out << extent << ' ';
-    out << '\t';
-    for (const int axis : permutation->axes) out << axis << ' ';
-    out << '\n';
-  }
+std::string permutation_fields(const Workload& workload, const Permutation& permutation) {
+  std::string fields = std::to_string(workload.from.dtype().bytes) + '\t';
+  for (const int64_t extent : permutation.shape) fields += std::to_string(extent) + ' ';
+  fields += '\t';
+  for (const int axis : permutation.axes) fields += std::to_string(axis) + ' ';
+  return fields;
 }
 
 }  // namespace restride::bench

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <ostream>
+#include <string>
 #include <vector>
 
 #include "workload.hpp"
@@ -18,7 +18,7 @@ struct Permutation {
 // Nothing if there is padding or a remainder.
 std::optional<Permutation> as_permutation(const Workload& workload);
 
-// A line for each that is a permutation, for the scripts: name, element size, shape and axes.
-void list_permutations(std::ostream& out, const std::vector<Workload>& workloads);
+// For the scripts: the element size, the shape and the axes, with tabs between them.
+std::string permutation_fields(const Workload& workload, const Permutation& permutation);
 
 }  // namespace restride::bench

@@ -1,12 +1,11 @@
-"""Times PyTorch and NumPy on the benchmark's permutations, into buffers that exist already.
+"""Times PyTorch and NumPy for restride-suite, which starts this and asks for one sample at a time.
 
-    restride-suite --list | python3 bench/python_peers.py 1 2 > python.tsv
-    restride-suite --python=python.tsv
-
-The arguments are thread counts. NumPy always uses one.
+A request is a line of six fields: the peer, threads, calls, element size, shape and axes. The
+answer is a line with the seconds for one call. The first line written gives the peers' versions.
 """
 
-import statistics
+import functools
+import mmap
 import sys
 import timeit
 from collections.abc import Callable
@@ -17,31 +16,36 @@ import torch
 DTYPES = {1: np.uint8, 2: np.float16, 4: np.float32, 8: np.float64}
 
 
-def seconds_per_call(call: Callable[[], object]) -> float:
-    estimate = timeit.timeit(call, number=1)
-    calls = 1 + int(2e-3 / estimate)
-    rounds = 1 if estimate > 0.1 else 5
-    return statistics.median(timeit.repeat(call, number=calls, repeat=rounds)) / calls
+def array_at(page_offset: int, like: np.ndarray) -> np.ndarray:
+    """Lies as the other contenders' buffers do. NumPy's own would ask for huge pages."""
+    pages = mmap.mmap(-1, page_offset + like.nbytes, mmap.MAP_PRIVATE)
+    return np.frombuffer(pages, like.dtype, like.size, page_offset).reshape(like.shape)
 
 
-def time_case(line: str, thread_counts: list[int]) -> None:
-    name, element_bytes, shape, axes = line.split("\t")
-    values = np.random.default_rng(0).integers(0, 200, [int(n) for n in shape.split()], np.uint8)
-    permuted = values.astype(DTYPES[int(element_bytes)]).transpose([int(n) for n in axes.split()])
-    result = np.ones(permuted.shape, permuted.dtype)
-    numpy_seconds = seconds_per_call(lambda: np.copyto(result, permuted))
-
-    source = torch.from_numpy(permuted)
-    destination = torch.ones(permuted.shape, dtype=source.dtype)
-    for threads in thread_counts:
-        torch.set_num_threads(threads)
-        print(name, threads, "PyTorch", seconds_per_call(lambda: destination.copy_(source)))
-        print(name, threads, "NumPy", numpy_seconds)
-    if not np.array_equal(destination.numpy(), result):
-        sys.exit(f"PyTorch and NumPy disagree on {name}")
+@functools.lru_cache(maxsize=1)
+def checked_calls(element_bytes: str, shape: str, axes: str) -> dict[str, Callable[[], object]]:
+    values = np.random.default_rng(0).integers(1, 200, [int(n) for n in shape.split()], np.uint8)
+    source = array_at(0, values.astype(DTYPES[int(element_bytes)]))
+    source[...] = values
+    order = [int(n) for n in axes.split()]
+    permuted = source.transpose(order)
+    result = array_at(mmap.PAGESIZE // 2, permuted)
+    calls: dict[str, Callable[[], object]] = {
+        "NumPy": functools.partial(np.copyto, result, permuted),
+        "PyTorch": functools.partial(torch.from_numpy(result).copy_, torch.from_numpy(permuted)),
+    }
+    for peer, call in calls.items():
+        result[...] = 0
+        call()
+        if not np.array_equal(result, values.transpose(order)):
+            sys.exit(f"{peer}'s result is wrong for the shape {shape}")
+    return calls
 
 
 if __name__ == "__main__":
-    print(f"PyTorch {torch.__version__}, NumPy {np.__version__}", file=sys.stderr)
-    for case in sys.stdin:
-        time_case(case, [int(count) for count in sys.argv[1:]] or [1])
+    print(torch.__version__, np.__version__, flush=True)
+    for request in sys.stdin:
+        name, threads, count, *case = request.split("\t")
+        torch.set_num_threads(int(threads))
+        seconds = timeit.timeit(checked_calls(*case)[name], number=int(count))
+        print(seconds / int(count), flush=True)

@@ -38,6 +38,8 @@ Race::Race(const Workload& workload, int threads, int misalignment,
     : threads_(threads), buffers_(workload, misalignment) {
   for (const Contender& contender : contenders) {
     if (contender.routes != nullptr) enter(contender);
+    const Timer timer = contender.timer ? contender.timer(buffers_.job(threads)) : nullptr;
+    if (timer) entries_.push_back({&contender, Stopwatch(timer)});
   }
 }
 

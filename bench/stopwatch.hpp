@@ -12,11 +12,16 @@ namespace restride::bench {
 // One call of whatever is timed, with everything planned beforehand.
 using Route = std::function<void()>;
 
-inline double seconds_per_call(const Route& route, std::int64_t calls) {
-  const auto start = std::chrono::steady_clock::now();
-  for (std::int64_t i = 0; i < calls; ++i) route();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-         static_cast<double>(calls);
+// Makes so many calls, and returns the seconds for one.
+using Timer = std::function<double(std::int64_t calls)>;
+
+inline Timer timer_of(Route route) {
+  return [route = std::move(route)](std::int64_t calls) {
+    const auto start = std::chrono::steady_clock::now();
+    for (std::int64_t i = 0; i < calls; ++i) route();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+           static_cast<double>(calls);
+  };
 }
 
 inline double median(std::vector<double> values) {
@@ -33,18 +38,19 @@ inline double geomean(const std::vector<double>& values) {
 // Takes samples of a route that are each long enough for the clock.
 class Stopwatch {
  public:
-  explicit Stopwatch(Route route)
-      : route_(std::move(route)), estimate_(seconds_per_call(route_, 1)) {
-    if (!outlasts_caches()) estimate_ = std::min(estimate_, seconds_per_call(route_, 1));
+  explicit Stopwatch(Timer timer) : timer_(std::move(timer)), estimate_(timer_(1)) {
+    if (!outlasts_caches()) estimate_ = std::min(estimate_, timer_(1));
   }
+
+  explicit Stopwatch(const Route& route) : Stopwatch(timer_of(route)) {}
 
   double estimate() const { return estimate_; }
 
   double sample() {
     // Leaves the caches as this route leaves them, not as the one before did.
-    if (!outlasts_caches()) route_();
-    samples_.push_back(seconds_per_call(
-        route_, 1 + static_cast<std::int64_t>(sample_seconds / std::max(estimate_, 1e-9))));
+    if (!outlasts_caches()) timer_(1);
+    samples_.push_back(
+        timer_(1 + static_cast<std::int64_t>(sample_seconds / std::max(estimate_, 1e-9))));
     return samples_.back();
   }
 
@@ -55,7 +61,7 @@ class Stopwatch {
 
   bool outlasts_caches() const { return estimate_ > 0.04; }
 
-  Route route_;
+  Timer timer_;
   double estimate_;
   std::vector<double> samples_;
 };

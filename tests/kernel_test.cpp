@@ -115,6 +115,24 @@ TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
   }
 }
 
+// Both sides end in a shorter or a longer piece, alone and in parts.
+TEST_P(Kernel, ContestedShortAxesTakeTwoPasses) {
+  const std::tuple<int64_t, const char*, Extents> cases[] = {
+      {1, "CBA", {{'A', 8}, {'B', 5000}, {'C', 2}}},
+      {1, "ACB", {{'A', 333}, {'B', 14}, {'C', 9}}},
+      {1, "DCAEB", {{'A', 75}, {'B', 2}, {'C', 3}, {'D', 173}, {'E', 2}}},
+      {2, "DCAEB", {{'A', 41}, {'B', 2}, {'C', 2}, {'D', 147}, {'E', 4}}},
+  };
+  for (const auto& [bytes, format, extents] : cases) {
+    const TensorModel from(bytes, std::string("ABCDE", extents.size()), extents);
+    const TensorModel to(bytes, format, extents);
+    EXPECT_EQ(strategy_of(from, to, options()), "two passes") << format;
+    EXPECT_TRUE(converts_at_both_ends(from, to, options()));
+    EXPECT_TRUE(converts_at_both_ends(TensorModel(from).flip('A').flip('B'), to, options()));
+    EXPECT_TRUE(converts(from, to, {options(), Trial::Pad::zero, 3}));
+  }
+}
+
 TEST_P(Kernel, SpecialShapesGetTheirVectorKernels) {
   const Extents image{{'H', 64}, {'W', 128}, {'C', 3}};
   const TensorModel pixels(1, "HWC", image);

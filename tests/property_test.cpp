@@ -37,7 +37,7 @@ RESTRIDE_ON_EVERY_TIER(Property);
 TEST_P(Property, DensePermutations) {
   const auto met = check_random_pairs(options(), rounds(2500), 5, {});
   for (const char* strategy :
-       {"contiguous", "interleave", "deinterleave", "tile", "runs", "strided"}) {
+       {"contiguous", "interleave", "deinterleave", "tile", "runs", "strided", "two passes"}) {
     EXPECT_EQ(met.count(strategy), 1U) << strategy << " was never chosen";
   }
 }

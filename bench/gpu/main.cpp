@@ -201,10 +201,16 @@ void print_summary(const std::vector<Times>& large) {
   }
 }
 
+void list_permutations(const std::vector<Workload>& cases) {
+  for (const Workload& workload : cases) {
+    if (const auto permutation = as_permutation(workload))
+      std::cout << workload.name << '\t' << permutation_fields(workload, *permutation) << '\n';
+  }
+}
+
 int run(const std::vector<std::string>& arguments) {
   const std::vector<Workload> cases = load_cases();
-  if (arguments == std::vector<std::string>{"--list"})
-    return list_permutations(std::cout, cases), 0;
+  if (arguments == std::vector<std::string>{"--list"}) return list_permutations(cases), 0;
   Times torch;
   if (arguments.size() == 2 && arguments[0] == "--torch") {
     std::ifstream file(arguments[1]);

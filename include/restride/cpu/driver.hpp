@@ -182,22 +182,15 @@ inline void run_whole_planes(const Step& step, const Byte* src, Byte* dst, const
   }
 }
 
-inline void run_step(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
-                     int64_t last) {
+inline void run_blocks(const Step& step, const Byte* src, Byte* dst, const Byte* fill,
+                       int64_t first, int64_t last) {
+  Driver(step, src, dst, fill).run(first, last);
+}
+
+inline Walk walk_for(const Step& step) {
   const Plane& plane = step.plane;
-  src = (step.fills ? fill : src) + plane.src_offset_bytes;
-  dst += plane.dst_offset_bytes;
   const bool plain = !step.prefetches && !step.streams && plane.padding_rows == 0;
-  if (plain && plane.rows.blocks == 1 && plane.cols.blocks == 1) {
-    run_whole_planes(step, src, dst, fill, first, last);
-  } else if (last - first <= step.cached_items && last - first < step.work_items) {
-    Step cached = step;
-    cached.kernel = step.cached_kernel;
-    cached.prefetches = false;
-    Driver(cached, src, dst, fill).run(first, last);
-  } else {
-    Driver(step, src, dst, fill).run(first, last);
-  }
+  return plain && plane.rows.blocks == 1 && plane.cols.blocks == 1 ? run_whole_planes : run_blocks;
 }
 
 }  // namespace RESTRIDE_ISA

@@ -43,20 +43,25 @@ class Odometer {
 };
 
 // The offsets of part of a side: of rows in the source, or of columns in the destination. A side
-// with one loop looks the same everywhere, so it is listed once.
+// looks the same in every period, so blocks that start alike are listed once.
 class OffsetTable {
  public:
   enum class Of { src, dst };
   static constexpr int64_t capacity = 2 * max_listed_block + col_lookahead + 4;
 
-  OffsetTable(const Side& side, Of buffer) : side_(side), of_src_(buffer == Of::src) {}
+  OffsetTable(const Side& side, Of buffer)
+      : side_(side), period_(period_of(side)), of_src_(buffer == Of::src) {}
 
   // Lists `count` entries from `begin` on, if the side wants it. Returns what they are relative to.
   RESTRIDE_INLINE int64_t seek(int64_t begin, int64_t count) {
-    const bool uniform = side_.loops.size() <= 1;
-    const int64_t first = uniform ? 0 : begin;
-    if (side_.listed && (first != first_ || count > count_)) list(first, count);
-    return uniform ? begin * step() : 0;
+    if (side_.loops.size() <= 1) {
+      if (side_.listed && count > count_) list(0, count);
+      return begin * step_of(side_.loops[0]);
+    }
+    const int64_t periods = begin == 0 ? 0 : divide_down(begin, period_);
+    const int64_t first = begin - periods * period_;
+    if (first != first_ || count > count_) list(first, count);
+    return periods * step_of(side_.loops.back());
   }
 
   // Points the entries [begin, end) at one place.
@@ -68,7 +73,9 @@ class OffsetTable {
   int64_t entries[capacity];
 
  private:
-  int64_t step() const { return of_src_ ? src_step(side_) : dst_step(side_); }
+  int64_t step_of(const Loop& loop) const {
+    return of_src_ ? loop.src_step_bytes : loop.dst_step_bytes;
+  }
 
   RESTRIDE_INLINE void list(int64_t first, int64_t count) {
     first_ = first;
@@ -84,8 +91,9 @@ class OffsetTable {
     Odometer position(outer, first / run);
     for (int64_t i = 0, skipped = first % run; i < count; skipped = 0, position.advance()) {
       const int64_t length = lesser(run - skipped, count - i);
-      list_run(entries + i, length,
-               (of_src_ ? position.src_bytes : position.dst_bytes) + skipped * step());
+      list_run(
+          entries + i, length,
+          (of_src_ ? position.src_bytes : position.dst_bytes) + skipped * step_of(side_.loops[0]));
       i += length;
     }
   }
@@ -93,7 +101,7 @@ class OffsetTable {
   // Up to three more than `count`. Unsigned, since entries past the side's end may wrap; those are
   // at most prefetched.
   RESTRIDE_INLINE void list_run(int64_t* into, int64_t count, int64_t start) const {
-    const auto step_bytes = static_cast<std::uint64_t>(step());
+    const auto step_bytes = static_cast<std::uint64_t>(step_of(side_.loops[0]));
     auto offset = static_cast<std::uint64_t>(start);
     for (int64_t i = 0; i < count; i += 4) {
       RESTRIDE_UNROLL
@@ -102,6 +110,7 @@ class OffsetTable {
   }
 
   const Side& side_;
+  int64_t period_;
   bool of_src_;
   int64_t first_ = 0;
   int64_t count_ = 0;

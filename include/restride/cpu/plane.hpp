@@ -22,6 +22,8 @@ struct Strategy {
   double (*cost)(const Plane& plane);
   // Chooses the kernel and the block sizes.
   void (*prepare)(Step& step, const Conditions& conditions);
+  // If not 0, fit() is slow. It is left to a full search, which has found nothing this cheap.
+  double least_cost = 0;
 };
 
 inline namespace RESTRIDE_ISA {
@@ -112,13 +114,39 @@ inline bool take_contiguous_rows(Plane& plane) {
   return true;
 }
 
+// The units after which a side's pattern of offsets repeats.
+inline int64_t period_of(const Side& side) {
+  int64_t period = 1;
+  for (int i = 0; i + 1 < side.loops.size(); ++i) period *= side.loops[i].count;
+  return period;
+}
+
 // Blocks of about `target`. A side up to half as long again stays whole.
 inline void set_block(Side& side, int64_t target) {
   if (side.listed) target = lesser(target, max_listed_block);
-  side.block =
-      side.count <= target ? side.count : greater(target - target % side.granule, 2 * side.granule);
+  side.block = side.count;
+  if (side.count > target) {
+    // Blocks of whole periods all have the same table.
+    const int64_t period = period_of(side);
+    const int64_t common = period / gcd(period, side.granule) * side.granule;
+    const int64_t multiple = common <= target ? common : side.granule;
+    side.block = greater(target - target % multiple, 2 * side.granule);
+  }
   side.blocks = side.count <= side.block ? 1 : (side.count + side.block / 2) / side.block;
   if (side.blocks == 1) side.block = side.count;
+}
+
+// Makes each plane follow the one that is nearest on either side, whose pages it may share. Reads
+// cannot be put off as stores can, so the source counts for more.
+inline void sort_by_nearness(Loops& outer) {
+  const auto distance = [](const Loop& loop) {
+    return lesser(magnitude(loop.src_step_bytes), 2 * magnitude(loop.dst_step_bytes));
+  };
+  const Loops unsorted = outer;
+  outer.clear();
+  for (const Loop& loop : unsorted)
+    outer.insert_sorted(loop,
+                        [&](const Loop& a, const Loop& b) { return distance(a) < distance(b); });
 }
 
 // Whether each column directly follows the previous one in the destination.
@@ -126,9 +154,22 @@ inline bool cols_are_dense(const Plane& plane, int64_t rows) {
   return plane.cols.loops.size() <= 1 && dst_step(plane.cols) == rows * plane.unit_bytes;
 }
 
+// The cycles that each plane spends on listing a side of several loops. One table can serve all
+// planes, unless the side's period is longer than a block.
+inline double listing_cycles(const Plane& plane, const Side& side) {
+  constexpr double cycles_per_run = 12;
+  if (side.loops.size() <= 1) return 0;
+  const double per_entry = cycles_per_run / static_cast<double>(side.loops[0].count);
+  if (side.count > max_listed_block && period_of(side) > max_listed_block)
+    return per_entry * static_cast<double>(side.count);
+  return per_entry * static_cast<double>(lesser(side.count, max_listed_block)) /
+         static_cast<double>(iteration_count(plane.outer));
+}
+
 // The cost of `cycles` that are paid once for each plane, and of the driver's own work.
 inline double per_plane_cost(const Plane& plane, double cycles) {
-  constexpr double driver_cycles = 30;
+  const double driver_cycles =
+      30 + listing_cycles(plane, plane.rows) + listing_cycles(plane, plane.cols);
   const int64_t bytes = plane.rows.count * plane.cols.count * (plane.unit_bytes + plane.tail_bytes);
   return (driver_cycles + cycles) / static_cast<double>(bytes);
 }

@@ -34,6 +34,15 @@ struct BytePattern {
   bool padded;
 };
 
+inline constexpr int max_piece_loops = 8;
+using PieceLoops = FixedVector<Loop, max_piece_loops>;
+
+// What the two-pass strategy takes through its stage at a time.
+struct Piece {
+  PieceLoops loops;  // In the stage's order, innermost first.
+  double cost;
+};
+
 // Rows are a constant step apart in the destination, and columns in the source. So unit (r, c) goes
 //
 //     from  source offset of row r + c * src_col_step
@@ -48,20 +57,22 @@ struct Plane {
   Side cols;
   Loops outer;
   BytePattern pattern;
+  Piece piece;
 };
 
 struct Block;
+struct Step;
 using Kernel = void (*)(Block&);
+// Runs the work items [first, last). `fill` is the padding value, repeated.
+using Walk = void (*)(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
+                      int64_t last);
 
 struct Step {
   Plane plane;
   const char* strategy;
   const char* reason;
+  Walk walk;
   Kernel kernel;
-  // A thread's share of up to `cached_items` stays in its own L2, and takes this with no
-  // prefetching.
-  Kernel cached_kernel;
-  int64_t cached_items;
   int64_t work_items;   // Blocks in all planes. Threads share them out.
   int64_t staged_cols;  // If not 0, this many at a time go through L1 and are streamed from there.
   bool fills;
@@ -74,27 +85,43 @@ struct Step {
 // can.
 enum class Streaming { none, scattered, all };
 
+// How hard the dispatcher looks for the best strategy.
+enum class Search {
+  first_fit,  // For one run that is shorter than comparing the strategies would be.
+  one_pass,   // For a box that is on its way to or from a stage already.
+  full,
+};
+
 // What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
-  int64_t block_bytes;   // The size of L1, unless another has been measured to be better.
-  bool beyond_l2;        // So much is moved that misses cost more than prefetching does.
-  bool far_beyond_l2;    // So much that it probably comes from memory, and not from a shared cache.
-  int64_t cached_parts;  // Split in so many, it would fit the threads' L2 caches; 0 if that is
-                         // unlikely.
+  int64_t block_bytes;  // The size of L1, unless another has been measured to be better.
+  bool beyond_l2;       // So much is moved that misses cost more than prefetching does.
+  bool far_beyond_l2;   // So much that it probably comes from memory, and not from a shared cache.
   Streaming streaming;
   const char* strategy;  // One of the table's own names, to use where it applies; or null.
-  bool takes_first_fit;  // For one run that is shorter than comparing the strategies would be.
+  Search search;
 };
 
 // What one tier's kernels offer. The compiled library has one of these for each tier.
 struct TierTable {
   // Fails only for a box with a tail that no strategy can write along with the data.
   bool (*prepare)(const Box& box, const Conditions& conditions, Step& step);
-  // Runs the work items [first, last). `fill` is the padding value, repeated.
-  void (*run)(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
-              int64_t last);
   // Null past the last.
   const char* (*strategy_name)(int index);
 };
+
+inline namespace RESTRIDE_ISA {
+
+inline Conditions in_cache(int64_t block_bytes) {
+  return {block_bytes, false, false, Streaming::none, nullptr, Search::one_pass};
+}
+
+RESTRIDE_INLINE void run_step(const Step& step, const Byte* src, Byte* dst, const Byte* fill,
+                              int64_t first, int64_t last) {
+  step.walk(step, (step.fills ? fill : src) + step.plane.src_offset_bytes,
+            dst + step.plane.dst_offset_bytes, fill, first, last);
+}
+
+}  // namespace RESTRIDE_ISA
 
 }  // namespace restride::detail

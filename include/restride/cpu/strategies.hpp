@@ -5,11 +5,13 @@
 #include "restride/cpu/kernels/contiguous.hpp"
 #include "restride/cpu/kernels/deinterleave.hpp"
 #include "restride/cpu/kernels/interleave.hpp"
+#include "restride/cpu/kernels/runs.hpp"
 #include "restride/cpu/kernels/shuffle.hpp"
 #include "restride/cpu/kernels/splat.hpp"
+#include "restride/cpu/kernels/strided.hpp"
 #include "restride/cpu/kernels/tile.hpp"
 #include "restride/cpu/kernels/triple_tile.hpp"
-#include "restride/cpu/kernels/units.hpp"
+#include "restride/cpu/kernels/two_passes.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -23,27 +25,42 @@ inline constexpr Strategy strategies[] = {
     triple_tile::strategy,   //
     splat::strategy,         //
     shuffle::strategy,       //
-    units::runs,             //
-    units::strided,
+    runs::strategy,          //
+    strided::strategy,       //
+    two_passes::strategy,
 };
 
 // Leaves the plane fitted to the strategy that it returns.
 inline const Strategy* choose_strategy(const Box& box, const Conditions& conditions, Plane& plane) {
   const Strategy* best = nullptr;
+  const Strategy* last_tried = nullptr;
   double best_cost = 0;
   for (const Strategy& strategy : strategies) {
+    const bool is_wanted = strategy.name == conditions.strategy;
+    if (strategy.least_cost != 0 && !is_wanted &&
+        (conditions.search != Search::full || best_cost <= strategy.least_cost)) {
+      continue;
+    }
+    last_tried = &strategy;
     start_plane(box, plane);
     if (!strategy.fit(plane)) continue;
-    if (strategy.name == conditions.strategy || conditions.takes_first_fit) return &strategy;
+    if (is_wanted || conditions.search == Search::first_fit) return &strategy;
     const double cost = strategy.cost(plane);
     if (best == nullptr || cost < best_cost) {
       best = &strategy;
       best_cost = cost;
     }
   }
-  start_plane(box, plane);
-  if (best != nullptr) best->fit(plane);
+  if (best != nullptr && best != last_tried) {
+    start_plane(box, plane);
+    best->fit(plane);
+  }
   return best;
+}
+
+inline double cost_of_one_pass(const Box& box) {
+  Plane plane;
+  return choose_strategy(box, in_cache(0), plane)->cost(plane);
 }
 
 inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
@@ -56,17 +73,17 @@ inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   step.strategy = strategy->name;
   step.reason = strategy->reason;
   step.fills = box.fills;
-  step.cached_kernel = nullptr;
+  step.walk = nullptr;
+
   step.prefetches = false;
   step.streams = conditions.streaming == Streaming::all;
   step.kernel_streams = false;
   strategy->prepare(step, conditions);
   step.staged_cols = step.streams && !step.kernel_streams ? columns_to_stage(plane) : 0;
   step.streams = step.kernel_streams || step.staged_cols != 0;
+  if (step.prefetches) sort_by_nearness(plane.outer);
+  if (step.walk == nullptr) step.walk = walk_for(step);
   step.work_items = plane.rows.blocks * plane.cols.blocks * iteration_count(plane.outer);
-  const bool has_choice =
-      step.cached_kernel != nullptr && step.prefetches && conditions.cached_parts > 1;
-  step.cached_items = has_choice ? divide_up(step.work_items, conditions.cached_parts) : 0;
   return true;
 }
 
@@ -74,7 +91,7 @@ inline const char* strategy_name(int index) {
   return to_size(index) < sizeof strategies / sizeof(Strategy) ? strategies[index].name : nullptr;
 }
 
-inline constexpr TierTable tier_table{prepare_step, run_step, strategy_name};
+inline constexpr TierTable tier_table{prepare_step, strategy_name};
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -61,10 +61,9 @@ inline void apply_choice(PlanState& plan, const Choice& choice) {
   plan.conditions = {choice.block_bytes,
                      choice.prefetch >= 1,
                      choice.prefetch >= 2,
-                     0,
                      static_cast<Streaming>(choice.streaming),
                      nullptr,
-                     false};
+                     Search::full};
   plan.is_measured = true;
   for (int i = 0; plan.kernels->strategy_name(i) != nullptr; ++i) {
     if (std::strcmp(plan.kernels->strategy_name(i), choice.strategy) == 0)

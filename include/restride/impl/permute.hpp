@@ -57,10 +57,10 @@ inline bool permute_directly(const void* src, void* dst, int64_t element_bytes,
   static constexpr Byte unused_fill[max_tail_bytes] = {};
   Step step;
   Conditions conditions = conditions_for(bytes, bytes, options.stores);
-  conditions.takes_first_fit = bytes <= 2048;
+  if (bytes <= 2048) conditions.search = Search::first_fit;
   kernels.prepare(box, conditions, step);
-  kernels.run(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), unused_fill, 0,
-              step.work_items);
+  run_step(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), unused_fill, 0,
+           step.work_items);
   return true;
 }
 

@@ -45,11 +45,10 @@ inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores st
                               : stores == Stores::streaming ? Streaming::all
                                                             : Streaming::none;
   const int64_t bytes = src_bytes + dst_bytes;
-  const int64_t l2_share =
-      caches.l2_bytes + caches.l2_bytes / 4;  // A little more still mostly hits.
-  const bool is_far = bytes > 8 * caches.l2_bytes;
-  return {caches.l1_bytes, bytes > l2_share, is_far, is_far ? 0 : divide_up(bytes, l2_share),
-          streaming,       nullptr,          false};
+  // A little more than L2 still mostly hits.
+  const bool beyond_l2 = bytes > caches.l2_bytes + caches.l2_bytes / 4;
+  return {caches.l1_bytes, beyond_l2, bytes > 8 * caches.l2_bytes,
+          streaming,       nullptr,   Search::full};
 }
 
 inline Status take_layouts(PlanState& plan, const Layout& from, const Layout& to) {
@@ -132,8 +131,8 @@ struct Share {
   void run_step(const Step& step, int part) const {
     const Interval items = items_of(step.work_items, part);
     if (items.count == 0) return;
-    plan.kernels->run(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), plan.fill,
-                      items.begin, items.begin + items.count);
+    detail::run_step(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), plan.fill,
+                     items.begin, items.begin + items.count);
   }
 
   void run(int part) const {

@@ -41,8 +41,7 @@ class TransformedPlan {
 
   // The stages are in L1, so their moves neither prefetch nor stream.
   void prepare_move(const Box& box, Step& step) const {
-    plan.kernels->prepare(
-        box, {plan.conditions.block_bytes, false, false, 0, Streaming::none, nullptr, false}, step);
+    plan.kernels->prepare(box, in_cache(plan.conditions.block_bytes), step);
   }
 
   const PlanState& plan;
@@ -119,7 +118,7 @@ class ChunkRunner {
   };
 
   void move(const Step& step, const Byte* src, Byte* dst) const {
-    plan_.kernels->run(step, src, dst, plan_.fill, 0, step.work_items);
+    run_step(step, src, dst, plan_.fill, 0, step.work_items);
   }
 
   // Calls `visit` with the runs of one plane. `first` is the first plane's first run.

@@ -54,7 +54,7 @@ struct Kernels {
     const bool listed = b.plane->rows.listed;
     const bool ascending = !listed && b.src_row_step >= used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
-    const auto chunk = [&](int64_t first, int64_t count) {
+    const auto chunk = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
       const Byte* src = listed ? b.src : b.src + first * b.src_row_step;
       int64_t i = 0;
       for (; listed && i < count; ++i) {

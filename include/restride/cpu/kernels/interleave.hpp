@@ -52,7 +52,7 @@ struct Kernels {
     const bool listed = b.plane->cols.listed;
     const bool dense = !listed && b.dst_col_step == used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
-    const auto chunk = [&](int64_t first, int64_t count) {
+    const auto chunk = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
       run(b.src + first * Bytes, b.src_rows, b.rows, buffer, count);
       for (int64_t i = 0; listed && i < count; ++i) {
         move_ends<pixel_bytes / 2>(b.dst + b.dst_cols[first + i], buffer + i * pixel_bytes,

@@ -62,7 +62,10 @@ inline double network_cost(const Plane& plane, int64_t channels, int64_t slots, 
   const double cycles_per_vector =
       slots == 3 ? (simd::has_byte_shuffle ? 2.5 : 5) : 1 + log2_of(slots);
   const double per_pixel =
-      (widened ? 1.5 : 0) + (scattered ? 4 : 0) +
+      (!widened                                 ? 0
+       : plane.rows.listed && plane.cols.listed ? 5
+                                                : 1.5) +
+      (scattered ? 4 : 0) +
       cycles_per_vector * static_cast<double>(slots * plane.unit_bytes) / simd::vector_bytes;
   return per_pixel / static_cast<double>(channels * plane.unit_bytes) *
              overlap_factor(pixel_count, min_pixels(plane.unit_bytes)) +

@@ -4,8 +4,9 @@
 // loaded from K rows further down, so a transposed register is 2K consecutive elements of one
 // destination column and nothing has to cross lanes.
 //
-// Tiles usually go down a panel of K columns, and then down the next. At an edge, the last tile is
-// shifted back over the one before.
+// In a cache, tiles go across a few lines of the source and then down. From memory they go down a
+// panel of K columns, while the next block is prefetched. At an edge, the last tile is shifted back
+// over the one before.
 #pragma once
 
 #include <cstring>
@@ -22,18 +23,23 @@ namespace tile {
 // How far across() goes before it starts on the next rows. Its columns stay open in L1 meanwhile.
 inline constexpr int64_t sweep_bytes = 256;
 
+// The rows that across() covers with whole tiles. Strips take the rest.
+constexpr int64_t rows_in_tiles(int64_t rows, int64_t width) {
+  const int64_t height = width * simd::lanes;
+  const int64_t left_over = rows & (height - 1);
+  return rows < height ? 0 : simd::lanes > 1 && left_over <= width ? rows - left_over : rows;
+}
+
 template <int Bytes>
 struct Kernels {
   static constexpr int width = simd::lane_elements<Bytes>;
   static constexpr int height = width * simd::lanes;
   static constexpr int lines = static_cast<int>(divide_up(width * simd::vector_bytes, line_bytes));
 
-  // The second lane starts `lane_rows` below the first.
-  RESTRIDE_INLINE static void load(const Byte* src, const int64_t* rows, int64_t lane_rows,
-                                   simd::Vector* vectors) {
+  RESTRIDE_INLINE static void load(const Byte* src, const int64_t* rows, simd::Vector* vectors) {
     RESTRIDE_UNROLL
     for (int i = 0; i < width; ++i)
-      vectors[i] = simd::load_lanes(src + rows[i], src + rows[i + lane_rows]);
+      vectors[i] = simd::load_lanes(src + rows[i], src + rows[i + height - width]);
     simd::transpose_lanes<Bytes>(vectors);
   }
 
@@ -50,7 +56,7 @@ struct Kernels {
     } else {
       simd::Vector vectors[to_size(Tiles)][to_size(width)];
       RESTRIDE_UNROLL
-      for (int t = 0; t < Tiles; ++t) load(src, rows + t * height, height - width, vectors[t]);
+      for (int t = 0; t < Tiles; ++t) load(src, rows + t * height, vectors[t]);
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
         Byte* column = dst + cols[i];
@@ -73,7 +79,6 @@ struct Kernels {
 
   // Writes a few destination streams in order, while the source's lines wait in L1 for later
   // panels.
-  template <bool Prefetch>
   static void down(Block& block) {
     const Block b = block;  // A local copy, which stores cannot alias.
     Prefetcher next = b.next;
@@ -86,22 +91,41 @@ struct Kernels {
       for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         Byte* dst = b.dst + r * Bytes;
         move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, cols,
-                      [&](int i) RESTRIDE_INLINE_LAMBDA {
-                        if (Prefetch) RESTRIDE_PREFETCH_L1(dst + later[i]);
-                      });
-        if (Prefetch) next.advance(tiles() * lines);
+                      [&](int i) RESTRIDE_INLINE_LAMBDA { RESTRIDE_PREFETCH_L1(dst + later[i]); });
+        next.advance(tiles() * lines);
       });
     }
     block.next = next;
   }
 
-  // Finishes each source line in one visit, for a side that is short, or rows that collide in L1.
+  // A strip of K rows, which would leave half of a tile empty. So here the second lane holds the
+  // next K columns, and the lanes are stored apart.
+  RESTRIDE_INLINE static void strip(const Block& b, int64_t row, int64_t first, int64_t end) {
+    const int64_t* rows = b.src_rows + row;
+    Byte* dst = b.dst + row * Bytes;
+    for (int64_t panel = first; panel < end; panel += height) {
+      const int64_t left = lesser(panel, b.cols - width);
+      const int64_t right = lesser(panel + width, b.cols - width);
+      simd::Vector vectors[to_size(width)];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) {
+        const Byte* src = b.src + rows[i];
+        vectors[i] = simd::load_lanes(src + left * Bytes, src + right * Bytes);
+      }
+      simd::transpose_lanes<Bytes>(vectors);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i)
+        simd::store_lanes(dst + b.dst_cols[left + i], dst + b.dst_cols[right + i], vectors[i]);
+    }
+  }
+
+  // Finishes each source line in one visit, so rows may collide in L1.
   static void across(Block& block) {
     const Block b = block;
-
+    const int64_t tiled_rows = rows_in_tiles(b.rows, width);
     for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
       const int64_t end = lesser(first + sweep_bytes / Bytes, b.cols);
-      for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
+      for_each_stack(tiled_rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         Byte* dst = b.dst + r * Bytes;
         for (int64_t panel = first; panel < end; panel += width) {
           const int64_t c = lesser(panel, b.cols - width);
@@ -112,30 +136,15 @@ struct Kernels {
                         });
         }
       });
-    }
-  }
-
-  // For fewer rows than a tile has: the two lanes overlap, and are stored apart.
-  static void short_rows(Block& block) {
-    const Block b = block;
-    const int64_t lane_rows = b.rows - width;
-    for (int64_t panel = 0; panel < b.cols; panel += width) {
-      const int64_t c = lesser(panel, b.cols - width);
-      simd::Vector vectors[to_size(width)];
-      load(b.src + c * Bytes, b.src_rows, lane_rows, vectors);
-      RESTRIDE_UNROLL
-      for (int i = 0; i < width; ++i) {
-        Byte* dst = b.dst + b.dst_cols[c + i];
-        simd::store_lanes(dst, dst + lane_rows * Bytes, vectors[i]);
+      if constexpr (simd::lanes > 1) {
+        for (int64_t row = tiled_rows; row < b.rows; row += width)
+          strip(b, lesser(row, b.rows - width), first, end);
       }
     }
   }
 
-  static Kernel choose(const Plane& plane, bool prefetches, bool go_across) {
-    if constexpr (simd::lanes > 1) {
-      if (plane.rows.count < height) return short_rows;
-    }
-    return prefetches ? down<true> : go_across ? across : down<false>;
+  static Kernel choose(const Step& step) {
+    return step.prefetches && step.plane.rows.count >= height ? down : across;
   }
 };
 
@@ -194,7 +203,7 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   set_block(plane.cols, divide_down(units, plane.rows.block));
   // A small plane is over before the prefetcher has paid for being aimed.
   step.prefetches =
-      conditions.beyond_l2 && plane.rows.count * plane.cols.count * plane.unit_bytes >= 2048;
+      conditions.far_beyond_l2 && plane.rows.count * plane.cols.count * plane.unit_bytes >= 2048;
 }
 
 // Whether so many lines, a pitch apart, are more than L1 holds. Addresses 4 KiB apart compete for
@@ -205,28 +214,22 @@ inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& 
   return lines * greater(pitch & -pitch, line_bytes) > conditions.block_bytes;
 }
 
+// Whether one side is a few long streams, which the hardware follows by itself.
+inline bool has_few_streams(const Plane& plane, const Conditions& conditions) {
+  const Side& rows = plane.rows;
+  const Side& cols = plane.cols;
+  const bool few_rows = rows.count <= 24 && cols.blocks > 1;
+  const bool few_cols = cols.count <= 32 && rows.blocks > 1 && src_step(rows) <= 2 * line_bytes;
+  const int64_t open_cols = lesser(cols.count, sweep_bytes >> log2_of(plane.unit_bytes));
+  return (few_rows || few_cols) && !lines_collide(open_cols, dst_step(cols), conditions);
+}
+
 inline void prepare(Step& step, const Conditions& conditions) {
-  constexpr Kernel (*choose[])(const Plane&, bool, bool) = {Kernels<1>::choose, Kernels<2>::choose,
-                                                            Kernels<4>::choose, Kernels<8>::choose};
-  const Plane& plane = step.plane;
+  constexpr Kernel (*choose[])(const Step&) = {Kernels<1>::choose, Kernels<2>::choose,
+                                               Kernels<4>::choose, Kernels<8>::choose};
   set_blocks(step, conditions);
-  // A panel of a few rows is over before it has paid for its set-up. A few columns stay open in L1.
-  const bool few_rows = plane.rows.count <= 24 && plane.cols.count > 2 * plane.rows.count;
-  const bool few_cols = plane.cols.count <= (conditions.beyond_l2 ? 32 : 80) &&
-                        plane.rows.count > 2 * plane.cols.count;
-  const bool rows_collide = lines_collide(plane.rows.block, src_step(plane.rows), conditions);
-  const bool cols_collide =
-      lines_collide(lesser(plane.cols.count, sweep_bytes >> log2_of(plane.unit_bytes)),
-                    dst_step(plane.cols), conditions);
-  const bool is_narrow = (few_rows || few_cols) && !cols_collide;
-  // The hardware follows a few long streams by itself, and from a cache it follows short ones too.
-  const bool has_long_streams =
-      few_rows ? plane.cols.blocks > 1
-               : src_step(plane.rows) <= 2 * line_bytes && plane.rows.blocks > 1;
-  if (is_narrow && (has_long_streams || !conditions.far_beyond_l2)) step.prefetches = false;
-  const bool go_across = is_narrow || rows_collide;
-  step.kernel = choose[log2_of(plane.unit_bytes)](plane, step.prefetches, go_across);
-  step.cached_kernel = choose[log2_of(plane.unit_bytes)](plane, false, go_across);
+  step.prefetches = step.prefetches && !has_few_streams(step.plane, conditions);
+  step.kernel = choose[log2_of(step.plane.unit_bytes)](step);
 }
 
 inline constexpr Strategy strategy{"tile", "each side is contiguous along a different axis", fit,

@@ -1,8 +1,4 @@
-// Moves one unit at a time, in blocks that keep both sides in cache.
-//
-// A unit of 16 bytes or more is a few vector moves, and this is as fast as anything: the "runs"
-// strategy. A smaller one is a scalar move, the last resort for any strides at all: "strided".
-// A size that is not a power of two takes two moves that overlap.
+// What runs and strided share: moving one unit at a time, in blocks that keep both sides in cache.
 #pragma once
 
 #include "restride/cpu/block.hpp"
@@ -14,7 +10,7 @@ inline namespace RESTRIDE_ISA {
 namespace units {
 
 // `move(dst, src)` moves one unit.
-template <class Move>
+template <int Unrolled, class Move>
 RESTRIDE_INLINE void for_each_unit(Block& block, int64_t unit_bytes, Move move) {
   const Block b = block;  // A local copy, which stores cannot alias.
   Prefetcher next = b.next;
@@ -27,57 +23,52 @@ RESTRIDE_INLINE void for_each_unit(Block& block, int64_t unit_bytes, Move move) 
       for (int64_t i = 0; i < lines_per_col; ++i) RESTRIDE_PREFETCH_L1(ahead + i * line_bytes);
     }
     next.advance(lines_per_col);
-    for (int64_t r = 0; r < b.rows; ++r) move(dst + r * b.dst_row_step, src + b.src_rows[r]);
+    int64_t r = 0;
+    for (; r + Unrolled <= b.rows; r += Unrolled) {
+      RESTRIDE_UNROLL
+      for (int i = 0; i < Unrolled; ++i, dst += b.dst_row_step) move(dst, src + b.src_rows[r + i]);
+    }
+    for (; Unrolled > 1 && r < b.rows; ++r, dst += b.dst_row_step) move(dst, src + b.src_rows[r]);
   }
   block.next = next;
 }
 
 template <int Bytes>
 void move_whole(Block& block) {
-  for_each_unit(block, Bytes, [](Byte* dst, const Byte* src) { move_exactly<Bytes>(dst, src); });
+  for_each_unit<4>(block, Bytes, [](Byte* dst, const Byte* src) { move_exactly<Bytes>(dst, src); });
 }
 
+// For a size between Bytes and twice that.
 template <int Bytes>
 void move_in_two(Block& block) {
   const int64_t bytes = block.plane->unit_bytes;
-  for_each_unit(block, bytes,
-                [=](Byte* dst, const Byte* src) { move_ends<Bytes>(dst, src, bytes); });
-}
-
-inline void move_long(Block& block) {
-  const int64_t bytes = block.plane->unit_bytes;
-  for_each_unit(block, bytes, [=](Byte* dst, const Byte* src) { move_lines(dst, src, bytes); });
+  for_each_unit<4>(block, bytes,
+                   [=](Byte* dst, const Byte* src) { move_ends<Bytes>(dst, src, bytes); });
 }
 
 inline void move_with_tail(Block& block) {
   const int64_t bytes = block.plane->unit_bytes;
   const int64_t tail_bytes = block.plane->tail_bytes;
   const Byte* fill = block.fill;
-  for_each_unit(block, bytes + tail_bytes, [=](Byte* dst, const Byte* src) {
+  for_each_unit<1>(block, bytes + tail_bytes, [=](Byte* dst, const Byte* src) {
     move_bytes(dst, src, bytes);
     move_bytes(dst + bytes, fill, tail_bytes);
   });
 }
 
-inline Kernel kernel_for(const Plane& plane) {
-  constexpr Kernel whole[] = {move_whole<1>,  move_whole<2>,  move_whole<4>, move_whole<8>,
-                              move_whole<16>, move_whole<32>, move_whole<64>};
-  constexpr Kernel in_two[] = {move_in_two<2>, move_in_two<4>, move_in_two<8>, move_in_two<16>,
-                               move_in_two<32>};
-  const int64_t bytes = plane.unit_bytes;
-  if (plane.tail_bytes != 0) return move_with_tail;
-  if (bytes > line_bytes) return move_long;
-  return is_power_of_two(bytes) ? whole[log2_of(bytes)] : in_two[log2_of(bytes) - 1];
-}
-
 // The inner loop should be long. Where the destination's is not, a longer one takes its place.
 inline int inner_loop(const Plane& plane) {
   constexpr int64_t long_enough = 8;
-  if (plane.outer[0].count * plane.unit_bytes >= line_bytes) return 0;
+  const int64_t run_bytes = plane.outer[0].count * plane.unit_bytes;
+  if (run_bytes >= (plane.outer[0].count < 4 ? 4 : 1) * line_bytes) return 0;
   for (int i = 0; i < plane.outer.size() && i < 3; ++i) {
     if (plane.outer[i].count >= long_enough) return i;
   }
   return 0;
+}
+
+inline bool fills_a_lane(const Plane& plane) {
+  return plane.unit_bytes + plane.tail_bytes >= simd::lane_bytes;
 }
 
 inline bool fit(Plane& plane) {
@@ -92,12 +83,6 @@ inline bool fit(Plane& plane) {
   return true;
 }
 
-inline bool is_run(const Plane& plane) {
-  return plane.unit_bytes + plane.tail_bytes >= simd::lane_bytes;
-}
-inline bool fit_runs(Plane& plane) { return is_run(plane) && fit(plane); }
-inline bool fit_strided(Plane& plane) { return !is_run(plane) && fit(plane); }
-
 inline double cost(const Plane& plane) {
   const auto bytes = static_cast<double>(plane.unit_bytes + plane.tail_bytes);
   const double unit_cycles = plane.tail_bytes != 0               ? 8
@@ -107,23 +92,18 @@ inline double cost(const Plane& plane) {
          per_plane_cost(plane, 6.0 * static_cast<double>(plane.cols.count));
 }
 
-inline void prepare(Step& step, const Conditions& conditions) {
+inline void set_blocks(Step& step, const Conditions& conditions) {
   // Each column's prefetches come in one burst, so a column should be only a few lines.
   constexpr int64_t col_bytes = 1024;
   Plane& plane = step.plane;
   const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
   set_block(plane.rows, lesser(col_bytes / unit_bytes, max_listed_block / 2));
   const int64_t block_bytes =
-      conditions.beyond_l2 ? 2 * conditions.block_bytes : conditions.block_bytes / 2;
+      conditions.far_beyond_l2 ? 2 * conditions.block_bytes : conditions.block_bytes / 2;
   set_block(plane.cols, block_bytes / (plane.rows.block * unit_bytes));
-  step.kernel = kernel_for(plane);
-  step.prefetches = conditions.beyond_l2 && dst_step(plane.rows) == unit_bytes &&
+  step.prefetches = conditions.far_beyond_l2 && dst_step(plane.rows) == unit_bytes &&
                     src_step(plane.cols) - plane.unit_bytes < line_bytes;
 }
-
-inline constexpr Strategy runs{"runs", "each unit is at least one vector", fit_runs, cost, prepare};
-inline constexpr Strategy strided{"strided", "no vector kernel suits these strides; scalar moves",
-                                  fit_strided, cost, prepare};
 
 }  // namespace units
 }  // namespace RESTRIDE_ISA
