@@ -12,7 +12,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "restride/cpu/block.hpp"
+#include "restride/cpu/addresses.hpp"
 #include "restride/cpu/plane.hpp"
 #include "restride/cpu/simd/networks.hpp"
 
@@ -36,31 +36,30 @@ struct Kernels {
   static constexpr int height = width * simd::lanes;
   static constexpr int lines = static_cast<int>(divide_up(width * simd::vector_bytes, line_bytes));
 
-  RESTRIDE_INLINE static void load(const Byte* src, const int64_t* rows, simd::Vector* vectors) {
-    RESTRIDE_UNROLL
-    for (int i = 0; i < width; ++i)
-      vectors[i] = simd::load_lanes(src + rows[i], src + rows[i + height - width]);
-    simd::transpose_lanes<Bytes>(vectors);
-  }
-
   // Tiles, one below the other. Each column's stores follow one another, so they share a line's
-  // visit. `before_column(i)` can prefetch if it is forced inline: GCC drops a call that does no
-  // more.
-  template <int Tiles, class BeforeColumn>
-  RESTRIDE_INLINE static void move(const Byte* src, const int64_t* rows, Byte* dst,
-                                   const int64_t* cols, BeforeColumn before_column) {
+  // visit. `before_column(column, i)` can prefetch if it is forced inline: GCC drops a call that
+  // does no more.
+  template <int Tiles, class Rows, class Cols, class BeforeColumn>
+  RESTRIDE_INLINE static void move(Rows rows, Cols cols, BeforeColumn before_column) {
     if constexpr (Tiles > 1 && width > 8) {
       // One such tile takes all the registers.
-      move<1>(src, rows, dst, cols, before_column);
-      move<1>(src, rows + height, dst + simd::vector_bytes, cols, [](int /*col*/) {});
+      move<1>(rows, cols, before_column);
+      move<1>(rows.later(height), cols.moved(simd::vector_bytes),
+              [](Byte* /*column*/, int /*i*/) {});
     } else {
       simd::Vector vectors[to_size(Tiles)][to_size(width)];
       RESTRIDE_UNROLL
-      for (int t = 0; t < Tiles; ++t) load(src, rows + t * height, vectors[t]);
+      for (int t = 0; t < Tiles; ++t) {
+        Rows lower = rows.later(height - width);
+        RESTRIDE_UNROLL
+        for (int i = 0; i < width; ++i) vectors[t][i] = simd::load_lanes(rows.next(), lower.next());
+        simd::transpose_lanes<Bytes>(vectors[t]);
+        rows = lower;
+      }
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
-        Byte* column = dst + cols[i];
-        before_column(i);
+        Byte* column = cols.next();
+        before_column(column, i);
         RESTRIDE_UNROLL
         for (int t = 0; t < Tiles; ++t) simd::store(column + t * simd::vector_bytes, vectors[t][i]);
       }
@@ -90,8 +89,9 @@ struct Kernels {
       const int64_t* later = b.prefetch_dst ? b.dst_cols + c + greater(width, 4) : b.dst_cols + c;
       for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         Byte* dst = b.dst + r * Bytes;
-        move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, cols,
-                      [&](int i) RESTRIDE_INLINE_LAMBDA { RESTRIDE_PREFETCH_L1(dst + later[i]); });
+        move<tiles()>(rows_from<ByTable>(b, r, c * Bytes), ByTable<Byte>{dst, cols},
+                      [&](Byte* /*column*/, int i)
+                          RESTRIDE_INLINE_LAMBDA { RESTRIDE_PREFETCH_L1(dst + later[i]); });
         next.advance(tiles() * lines);
       });
     }
@@ -100,51 +100,52 @@ struct Kernels {
 
   // A strip of K rows, which would leave half of a tile empty. So here the second lane holds the
   // next K columns, and the lanes are stored apart.
+  template <template <class> class By>
   RESTRIDE_INLINE static void strip(const Block& b, int64_t row, int64_t first, int64_t end) {
-    const int64_t* rows = b.src_rows + row;
-    Byte* dst = b.dst + row * Bytes;
     for (int64_t panel = first; panel < end; panel += height) {
       const int64_t left = lesser(panel, b.cols - width);
-      const int64_t right = lesser(panel + width, b.cols - width);
+      const int64_t gap = lesser(panel + width, b.cols - width) - left;
+      auto rows = rows_from<By>(b, row, left * Bytes);
       simd::Vector vectors[to_size(width)];
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
-        const Byte* src = b.src + rows[i];
-        vectors[i] = simd::load_lanes(src + left * Bytes, src + right * Bytes);
+        const Byte* src = rows.next();
+        vectors[i] = simd::load_lanes(src, src + gap * Bytes);
       }
       simd::transpose_lanes<Bytes>(vectors);
+      auto cols = cols_from<By>(b, left, row * Bytes);
+      auto right = cols.later(gap);
       RESTRIDE_UNROLL
-      for (int i = 0; i < width; ++i)
-        simd::store_lanes(dst + b.dst_cols[left + i], dst + b.dst_cols[right + i], vectors[i]);
+      for (int i = 0; i < width; ++i) simd::store_lanes(cols.next(), right.next(), vectors[i]);
     }
   }
 
   // Finishes each source line in one visit, so rows may collide in L1.
+  template <template <class> class By>
   static void across(Block& block) {
     const Block b = block;
     const int64_t tiled_rows = rows_in_tiles(b.rows, width);
     for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
       const int64_t end = lesser(first + sweep_bytes / Bytes, b.cols);
       for_each_stack(tiled_rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
-        Byte* dst = b.dst + r * Bytes;
         for (int64_t panel = first; panel < end; panel += width) {
           const int64_t c = lesser(panel, b.cols - width);
-          move<tiles()>(b.src + c * Bytes, b.src_rows + r, dst, b.dst_cols + c,
-                        [&](int i) RESTRIDE_INLINE_LAMBDA {
-                          if (tiles() > 1)
-                            RESTRIDE_PREFETCH_L1(dst + b.dst_cols[c + i] + 2 * line_bytes);
+          move<tiles()>(rows_from<By>(b, r, c * Bytes), cols_from<By>(b, c, r * Bytes),
+                        [&](Byte* column, int /*i*/) RESTRIDE_INLINE_LAMBDA {
+                          if (tiles() > 1) RESTRIDE_PREFETCH_L1(column + line_bytes);
                         });
         }
       });
       if constexpr (simd::lanes > 1) {
         for (int64_t row = tiled_rows; row < b.rows; row += width)
-          strip(b, lesser(row, b.rows - width), first, end);
+          strip<By>(b, lesser(row, b.rows - width), first, end);
       }
     }
   }
 
   static Kernel choose(const Step& step) {
-    return step.prefetches && step.plane.rows.count >= height ? down : across;
+    if (step.prefetches && step.plane.rows.count >= height) return down;
+    return is_evenly_spaced(step.plane) ? across<ByStep> : across<ByTable>;
   }
 };
 
@@ -230,6 +231,8 @@ inline void prepare(Step& step, const Conditions& conditions) {
   set_blocks(step, conditions);
   step.prefetches = step.prefetches && !has_few_streams(step.plane, conditions);
   step.kernel = choose[log2_of(step.plane.unit_bytes)](step);
+  if (is_evenly_spaced(step.plane) && !step.prefetches && !step.streams)
+    step.plane.rows.listed = step.plane.cols.listed = false;
 }
 
 inline constexpr Strategy strategy{"tile", "each side is contiguous along a different axis", fit,
