@@ -1,5 +1,4 @@
 # Each dependency is found on the system, or else fetched at a pinned release.
-include(FetchContent)
 
 # Provides `target`, unless the parent project already has. ARGN is the cache variables, as NAME=VALUE,
 # that keep the dependency's own tests and extras out of the build.
@@ -15,21 +14,35 @@ macro(restride_require package version target repository tag)
       list(GET setting 1 setting_value)
       set(${setting_name} ${setting_value} CACHE BOOL "")
     endforeach()
+    include(FetchContent)
     FetchContent_Declare(${package} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW TRUE)
     FetchContent_MakeAvailable(${package})
   endif()
 endmacro()
 
-# xsimd's version file accepts only its own major version, so none is asked for. Only its include
-# path is taken, because Debian's target links to an xtl that it never defines.
-macro(restride_require_xsimd)
+# Only xsimd's include path is taken: Debian's target links to an xtl that it never defines, and its
+# own build would add options and install rules to a parent project. Its version file accepts only its
+# own major version, so none is asked for.
+function(restride_require_xsimd)
   add_library(restride_xsimd INTERFACE)
-  if(RESTRIDE_USE_XSIMD)
-    restride_require(xsimd "" xsimd https://github.com/xtensor-stack/xsimd.git 14.2.0)
-    get_target_property(restride_xsimd_include_dirs xsimd INTERFACE_INCLUDE_DIRECTORIES)
-    target_include_directories(restride_xsimd SYSTEM INTERFACE ${restride_xsimd_include_dirs})
+  if(NOT RESTRIDE_USE_XSIMD)
+    return()
   endif()
-endmacro()
+  if(NOT TARGET xsimd)
+    find_package(xsimd CONFIG QUIET)
+  endif()
+  if(TARGET xsimd)
+    get_target_property(include_dirs xsimd INTERFACE_INCLUDE_DIRECTORIES)
+  else()
+    message(STATUS "restride: xsimd is not installed; fetching 14.2.0 (RESTRIDE_USE_XSIMD=OFF does without)")
+    include(FetchContent)
+    FetchContent_Declare(restride_xsimd GIT_REPOSITORY https://github.com/xtensor-stack/xsimd.git
+      GIT_TAG 14.2.0 GIT_SHALLOW TRUE SOURCE_SUBDIR include)
+    FetchContent_MakeAvailable(restride_xsimd)
+    set(include_dirs ${restride_xsimd_SOURCE_DIR}/include)
+  endif()
+  target_include_directories(restride_xsimd SYSTEM INTERFACE ${include_dirs})
+endfunction()
 
 macro(restride_require_cli11)
   restride_require(CLI11 2.1 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)

@@ -1,15 +1,19 @@
 # The warnings for restride's own targets. They are private, so consumers never inherit them.
 function(restride_enable_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:/W4>)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:/W4>)
     return()
   endif()
-  set(for_cxx -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  set(for_host -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  # The tests index their vectors with int64_t.
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_CURRENT_SOURCE_DIR STREQUAL ${PROJECT_SOURCE_DIR}/tests)
+    list(REMOVE_ITEM for_host -Wconversion)
+  endif()
   set(for_cuda -Xcompiler=-Wall,-Wextra)
   if(RESTRIDE_WARNINGS_AS_ERRORS)
-    list(APPEND for_cxx -Werror)
+    list(APPEND for_host -Werror)
     list(APPEND for_cuda --Werror=all-warnings)
   endif()
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${for_cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${for_cuda}>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${for_host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${for_cuda}>")
 endfunction()

@@ -29,7 +29,3 @@ target_compile_options(restride_cuda PRIVATE
 # With warnings as errors, a kernel that spills registers fails the build.
 set_source_files_properties(cub.cu launch.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
 set_property(SOURCE launch.cu APPEND PROPERTY COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
-
-if(PROJECT_IS_TOP_LEVEL)
-  install(TARGETS restride_cuda)
-endif()

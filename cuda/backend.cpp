@@ -5,6 +5,7 @@
 #include "cuda/pack.hpp"
 #include "cuda/transfer.hpp"
 #include "restride/cpu/simd/float_environment.hpp"
+#include "restride/restride.h"
 
 namespace restride {
 namespace detail::gpu {
@@ -55,3 +56,7 @@ Status query_cuda(int index, CudaDevice& device) {
 }
 
 }  // namespace restride
+
+restride_device restride_cuda_device(int32_t index) {
+  return {&restride::detail::gpu::backend, index};
+}

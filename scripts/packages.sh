@@ -29,7 +29,14 @@ shellcheck   tool    command:shellcheck                 shellcheck              
 openmp-clang library clang:include/omp.h                libomp-dev              libomp-devel           openmp       libomp
 sanitizers   tool    clang:include/sanitizer/asan_interface.h libclang-rt-dev   compiler-rt            compiler-rt  llvm
 qemu         tool    command:qemu-aarch64               qemu-user               qemu-user              qemu-user    -
-arm-compiler tool    command:aarch64-linux-gnu-g++      g++-aarch64-linux-gnu   -                      -            -
+aarch64      tool    command:aarch64-linux-gnu-g++      g++-aarch64-linux-gnu   -                      -            -
+armhf        tool    command:arm-linux-gnueabihf-g++    g++-arm-linux-gnueabihf -                      -            -
+s390x        tool    command:s390x-linux-gnu-g++        g++-s390x-linux-gnu     -                      -            -
+mingw        tool    command:x86_64-w64-mingw32-g++-posix g++-mingw-w64-x86-64-posix -                 -            -
+ninja        tool    command:ninja                      ninja-build             ninja-build            ninja        ninja
+pkg-config   tool    command:pkg-config                 pkgconf                 pkgconf-pkg-config     pkgconf      pkgconf
+dpkg-dev     tool    command:dpkg-shlibdeps             dpkg-dev                dpkg-dev               dpkg         dpkg
+file         tool    command:file                       file                    file                   file         file-formula
 gtest-source tool    file:/usr/src/googletest           googletest              -                      -            -
 '
 

@@ -6,3 +6,12 @@
 #include "restride/impl/plan.hpp"
 #include "restride/impl/rearrange.hpp"
 #include "restride/impl/transformed.hpp"
+
+namespace restride::detail {
+
+Status arrange_in_library(DType dtype, const FormatSpec& spec, const IntList& extents,
+                          Geometry& geometry) {
+  return arrange_here(dtype, spec, extents, geometry);
+}
+
+}  // namespace restride::detail

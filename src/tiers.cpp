@@ -26,11 +26,14 @@ bool has_f16c() {
 
 const BuiltTier* detect_tier(Tier tier) {
   if (tier == Tier::portable) return &portable_tier;
-#ifdef RESTRIDE_HAS_AVX2
-  __builtin_cpu_init();  // A plan may be made from another file's static initialiser.
+#ifdef RESTRIDE_HAS_SSE2
   if (tier == Tier::sse2) return &sse2_tier;
-  if (tier == Tier::sse4 && __builtin_cpu_supports("sse4.1")) return &sse4_tier;
-  if (tier == Tier::avx2 && __builtin_cpu_supports("avx2") && has_f16c()) return &avx2_tier;
+#endif
+#ifdef RESTRIDE_HAS_SSE4
+  if (tier == Tier::sse4 && RESTRIDE_CPU_SUPPORTS("sse4.1")) return &sse4_tier;
+#endif
+#ifdef RESTRIDE_HAS_AVX2
+  if (tier == Tier::avx2 && RESTRIDE_CPU_SUPPORTS("avx2") && has_f16c()) return &avx2_tier;
 #endif
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return &neon_tier;

@@ -24,20 +24,30 @@ function(restride_add_tests target)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -O0)
   endif()
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 600 LABELS ${given_LABEL})
+  if(NOT CMAKE_CROSSCOMPILING_EMULATOR)
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+      PROPERTIES TIMEOUT 600 LABELS ${given_LABEL})
+    return()
+  endif()
+  # An emulator takes longer to start than most tests take to run.
+  foreach(shard RANGE 6)
+    add_test(NAME ${target}.${shard} COMMAND ${target} --gtest_brief=1)
+    set_tests_properties(${target}.${shard} PROPERTIES
+      TIMEOUT 600 LABELS ${given_LABEL} ENVIRONMENT "GTEST_TOTAL_SHARDS=7;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
 restride_add_tests(restride-tests LABEL cpu
-  cast_test.cpp convert_test.cpp format_names_test.cpp image_test.cpp kernel_test.cpp
+  c_api_test.cpp cast_test.cpp convert_test.cpp format_names_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp
   layout_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
   threads_test.cpp transform_test.cpp tuning_test.cpp)
 if(NOT MSVC)
   target_compile_options(restride_test_support PRIVATE -O1)
-  set_source_files_properties(cast_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(cast_test.cpp huge_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 include(gpu/simulated.cmake)
+include(fuzz/fuzz.cmake)
 
 if(TARGET OpenMP::OpenMP_CXX)
   target_link_libraries(restride-tests PRIVATE OpenMP::OpenMP_CXX)

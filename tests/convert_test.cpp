@@ -223,7 +223,24 @@ TEST(Plan, DescribesItsBoxesAndChoices) {
             "failed: axis C: source has 43, destination has 3\n");
 }
 
-// Small tensors take the first strategy that fits, and no permute() without threads makes a Plan.
+TEST(Pitfall, PermuteRefusesWhatAPlanDoes) {
+  Bytes memory(64, 7);
+  const auto expect_alike = [&](int64_t bytes, const IntList& shape, const void* src, void* dst) {
+    const Status planned = make_plan(bytes, shape, {1, 0}).run(src, dst);
+    EXPECT_FALSE(planned.ok());
+    EXPECT_EQ(permute(src, dst, bytes, shape, {1, 0}).code(), planned.code()) << planned.message();
+  };
+  std::uint8_t* src = memory.data();
+  expect_alike(0, {2, 3}, src, src + 32);
+  expect_alike(4, {2, -3}, src, src + 32);
+  expect_alike(4, {INT64_MAX, 3}, src, src + 32);
+  expect_alike(4, {2, 3}, nullptr, src + 32);
+  expect_alike(4, {2, 3}, src, src + 23);
+  expect_alike(4, {2, 3}, src + 23, src);
+  EXPECT_EQ(memory, Bytes(64, 7));
+}
+
+// Small tensors take the first strategy that fits, and permute() makes no Plan.
 RESTRIDE_ON_EVERY_TIER(OneShot);
 
 TEST_P(OneShot, PermuteMatchesTheOracle) {

@@ -36,6 +36,7 @@ RESTRIDE_ON_EVERY_TIER(Property);
 
 TEST_P(Property, DensePermutations) {
   const auto met = check_random_pairs(options(), rounds(2500), 5, {});
+  if (rounds(100) < 100) return;  // Too few to be sure of meeting the rarer strategies.
   for (const char* strategy :
        {"contiguous", "interleave", "deinterleave", "tile", "runs", "strided", "two passes"}) {
     EXPECT_EQ(met.count(strategy), 1U) << strategy << " was never chosen";

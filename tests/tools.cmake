@@ -16,6 +16,7 @@ restride_add_example_test(demo "All 7372800 elements.*deinterleave kernel")
 restride_add_example_test(transpose-operator "anchor 5 starts with 5, 8405, 16805")
 restride_add_example_test(unpack-npu-output "channel 200 at .3, 4. is 72")
 
+restride_add_example_test(from-c "red is 2.249, -2.036, -1.804")
 restride_add_example_test(camera-frame "60 rows of border.*border is 0.447")
 if(TARGET restride-input-binding)
   restride_add_example_test(input-binding "border is 0.447 and the picture is 1.000")

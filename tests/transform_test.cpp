@@ -18,8 +18,8 @@ TensorModel channel_of(TensorModel tensor, int64_t channel) {
 
 // Axis A is the channel axis.
 testing::AssertionResult transforms_randomly(Random& random, Options options) {
-  const DType from_type = real_dtypes[random.index(random.one_in(5) ? 13 : 8)];
-  const DType to_type = real_dtypes[random.index(random.one_in(5) ? 13 : 8)];
+  const DType from_type = real_dtypes[random.index(random.one_in(5) ? real_dtypes.size() : 8)];
+  const DType to_type = real_dtypes[random.index(random.one_in(5) ? real_dtypes.size() : 8)];
   Extents extents =
       random_extents(random, random.between(1, 4), random.pick<int64_t>({500, 4'000, 25'000}));
   const Features features{random.one_in(2), random.one_in(2)};

@@ -83,6 +83,25 @@ TEST_F(Tunings, AnEntryOfVersionOneSteersItsPlan) {
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "tile");
 }
 
+// A one-shot permute() works out its key without layouts, and must arrive at a plan's.
+TEST_F(Tunings, PermuteAsksForThePlansKey) {
+  struct Recorder final : detail::MeasuredChoices {
+    mutable std::vector<std::uint64_t> keys;
+    const detail::Choice* find(std::uint64_t key) const override {
+      keys.push_back(key);
+      return nullptr;
+    }
+  } recorder;
+  Options options;
+  options.tuning = &recorder;
+  const Bytes src = random_values(from.size_bytes());
+  Bytes dst(src.size());
+  ASSERT_TRUE(succeeds(make_plan(from, to, options).status()));
+  ASSERT_TRUE(succeeds(permute(src.data(), dst.data(), 4, from.extents(), {0, 2, 3, 1}, options)));
+  ASSERT_EQ(recorder.keys.size(), 2U);
+  EXPECT_EQ(recorder.keys[0], recorder.keys[1]);
+}
+
 TEST_F(Tunings, EveryCutAndEveryChangedByteIsRefused) {
   const std::string text = saved();
   Tuning tuning;

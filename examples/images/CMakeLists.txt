@@ -13,7 +13,6 @@ add_executable(restride-images
 target_link_libraries(restride-images PRIVATE
   restride_cli_support CLI11::CLI11 peer::opencv_imgcodecs peer::opencv_imgproc peer::opencv)
 restride_enable_warnings(restride-images)
-install(TARGETS restride-images)
 
 # Optimising CLI11 takes most of a minute, and parsing options takes no time.
 if(NOT MSVC)

@@ -11,6 +11,11 @@ namespace restride {
 RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
                             const IntList& axes, const Options& options = {});
 
+/// The same on several threads.
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                            const IntList& axes, const Executor& executor,
+                            const Options& options = {});
+
 inline namespace RESTRIDE_ISA {
 
 /// Copies each element of `src` to the element of `dst` with the same coordinates. Axes are matched
@@ -36,13 +41,7 @@ inline Status convert(const ConstView& src, const View& dst, const Transform& tr
       .run(src.data(), dst.data(), executor);
 }
 
-/// permute() on several threads.
-inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
-                      const IntList& axes, const Executor& executor, const Options& options = {}) {
-  return make_plan(element_bytes, shape, axes, options).run(src, dst, executor);
-}
-
-/// The same between two buffers on one GPU.
+/// permute() between two buffers on one GPU.
 inline Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
                       const IntList& axes, Device device, const Stream& stream) {
   return make_plan(element_bytes, shape, axes, device).run(src, dst, stream);

@@ -112,6 +112,18 @@ class Plan {
   detail::PlanState state_;
 };
 
+namespace detail {
+inline namespace RESTRIDE_ISA {
+
+inline Plan failed_plan(const Status& failure) {
+  Plan plan;
+  Access::state(plan).status = failure;
+  return plan;
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+
 /// Plans the conversion between two layouts with the same dtype and extents.
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options& options = {});
 

@@ -5,4 +5,4 @@
 #include "restride/image.hpp"
 #include "restride/rearrange.hpp"
 #include "restride/shape_check.hpp"
-#include "restride/version.hpp"
+#include "restride/version.h"

@@ -15,7 +15,7 @@ enum class StatusCode {
   unsupported,       ///< A request that is meaningful but past one of the library's limits.
   no_device,         ///< There is no such GPU, or no driver for it.
   device_error,      ///< A call to CUDA failed.
-
+  out_of_memory,     ///< In one of the few functions that allocate.
 };
 
 /// Success, or what went wrong. It owns its message and never allocates.

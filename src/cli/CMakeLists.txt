@@ -11,7 +11,6 @@ if(NOT RESTRIDE_BUILD_TOOLS)
   return()
 endif()
 
-
 # Apart from the program, so that the tests can link it to simulated GPUs too.
 add_library(restride_cli_commands OBJECT main.cpp convert.cpp explain.cpp gpu.cpp info.cpp tune.cpp)
 target_include_directories(restride_cli_commands PRIVATE ${PROJECT_SOURCE_DIR})
@@ -21,7 +20,6 @@ restride_enable_warnings(restride_cli_commands)
 add_executable(restride_cli)
 set_target_properties(restride_cli PROPERTIES OUTPUT_NAME restride)
 target_link_libraries(restride_cli PRIVATE restride_cli_commands restride_cuda)
-install(TARGETS restride_cli)
 
 # Optimising CLI11 takes most of a minute, and parsing options takes no time.
 if(NOT MSVC)

@@ -5,7 +5,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/workers.hpp"
-#include "restride/version.hpp"
+#include "restride/version.h"
 
 namespace restride::cli {
 

@@ -26,9 +26,9 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def run_command(self, *arguments, status=0, **options):
+    def run_command(self, *arguments, status=0, launcher=(), **options):
         done = subprocess.run(
-            [BIN / self.program, *map(str, arguments)],
+            [*launcher, BIN / self.program, *map(str, arguments)],
             cwd=self.folder,
             capture_output=True,
             text=True,

@@ -102,6 +102,41 @@ class Failures(CommandTest):
 
         self.assert_refused("cannot reserve 48128 bytes", *CONVERT, *TO_NHWC, preexec_fn=limit)
 
+    def skip_unless_works(self, *command, **options):
+        try:
+            subprocess.run(command, check=True, capture_output=True, cwd=self.folder, **options)
+        except (OSError, subprocess.CalledProcessError):
+            self.skipTest(f"{command[0]} cannot run in that way here")
+
+    def test_a_full_disk(self):
+        """On a real file system of 64 KiB, which only this test's own processes see."""
+        (self.folder / "disk").mkdir()
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+        mount = "mount -t tmpfs -o size=64k none disk"
+        self.skip_unless_works(*private, mount)
+        script = f'{mount} && cp in.npy disk/ && "$@"; ls -A disk; cmp in.npy disk/in.npy'
+        output = self.run_command(
+            "convert", "in.npy", "disk/in.npy", *TO_NHWC, launcher=[*private, script, "sh"]
+        )
+        self.assertRegex(output, r"^in.npy\n.*cannot reserve.*No space left on device\n$")
+
+    def test_an_unwritable_folder(self):
+        launcher = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        self.skip_unless_works(*launcher, "true")
+        self.folder.chmod(0o555)
+        self.addCleanup(self.folder.chmod, 0o700)
+        self.assert_refused("out.npy: Permission denied", *CONVERT, *TO_NHWC, launcher=launcher)
+
+    def test_a_file_larger_than_the_memory_limit_converts(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_DATA, (24 << 20, 24 << 20))
+
+        self.skip_unless_works(BIN / "restride", "--help", preexec_fn=limit)  # Not under ASan.
+        array = random_array((1, 3, 4096, 4096), "u2")
+        np.save(self.input, array)
+        self.run_command(*CONVERT, *TO_NHWC, "--threads", "2", preexec_fn=limit)
+        self.assert_same_bits(np.load(self.folder / "out.npy"), array.transpose(0, 2, 3, 1))
+
     def test_long_work_shows_progress_and_an_interrupt_leaves_nothing(self):
         np.lib.format.open_memmap(self.input, "w+", "u1", (1, 3, 16384, 16384))
         terminal, program_side = pty.openpty()

@@ -1,3 +1,5 @@
+#include <restride/interop/dlpack.h>
+
 #include <restride/interop/dlpack.hpp>
 
 #include "gpu/fixture.hpp"
@@ -15,6 +17,11 @@ TEST_F(GpuDlpack, TheDeviceTravelsBothWays) {
   EXPECT_EQ(tensor->dl_tensor.device.device_type, kDLCUDA);
   EXPECT_EQ(tensor->dl_tensor.device.device_id, 1);
   EXPECT_TRUE(view(*tensor, "HW").device() == Device::cuda(1));
+  void* data = nullptr;
+  restride_layout in_c{};
+  EXPECT_EQ(restride_from_dlpack(&tensor->dl_tensor, "HW", &data, &in_c, nullptr), RESTRIDE_OK);
+  EXPECT_EQ(in_c.device.backend, restride_cuda_device(1).backend);
+  EXPECT_EQ(in_c.device.index, 1);
   tensor->deleter(tensor);
 }
 

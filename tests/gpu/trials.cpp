@@ -79,7 +79,9 @@ Extents random_gpu_extents(Random& random, int64_t rank, int64_t most_elements) 
 
 Features random_features(Random& random) { return {random.one_in(3), random.one_in(3)}; }
 
-DType random_dtype(Random& random) { return real_dtypes[random.index(random.one_in(5) ? 13 : 8)]; }
+DType random_dtype(Random& random) {
+  return real_dtypes[random.index(random.one_in(5) ? real_dtypes.size() : 8)];
+}
 
 // Some of these do not suit their dtypes, and then the GPU must refuse them as the CPU does.
 Transform random_transform(Random& random, int64_t channels, char axis, std::vector<double>& shifts,

@@ -1,13 +1,25 @@
+#include <restride/interop/dlpack.h>
+
 #include <restride/interop/dlpack.hpp>
 
-#include "support/check.hpp"
+#include "support/c_api.hpp"
 
 namespace restride::test {
 namespace {
 
-class Dlpack : public testing::Test {
+class Dlpack : public CApiTest<testing::Test> {
  protected:
   DLTensor tensor() { return {memory_, {kDLCPU, 0}, 3, {kDLFloat, 32, 1}, shape_, nullptr, 0}; }
+
+  std::vector<float> in_order_from_c(const DLTensor& given) {
+    std::vector<float> values(6);
+    void* data = nullptr;
+    restride_layout from{};
+    const restride_layout to = c_layout(RESTRIDE_F32, "HW", {2, 3});
+    EXPECT_TRUE(is_ok(restride_from_dlpack(&given, "NHW", &data, &from, &error)));
+    EXPECT_TRUE(is_ok(restride_convert(data, &from, values.data(), &to, nullptr, &error)));
+    return values;
+  }
 
   static std::vector<float> in_order(const ConstView& source) {
     std::vector<float> values(6);
@@ -22,12 +34,45 @@ class Dlpack : public testing::Test {
 
 TEST_F(Dlpack, NullStridesByteOffsetsAndOddStridesOfOne) {
   DLTensor given = tensor();
-  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{0, 1, 2, 3, 4, 5}));
+  const auto expect = [&](const std::vector<float>& values) {
+    EXPECT_EQ(in_order(view(given, "NHW")), values);
+    EXPECT_EQ(in_order_from_c(given), values);
+  };
+  expect({0, 1, 2, 3, 4, 5});
   given.byte_offset = 8;
-  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{2, 3, 4, 5, 6, 7}));
+  expect({2, 3, 4, 5, 6, 7});
   int64_t strides[] = {INT64_MAX, -1, 2};
   given.strides = strides;
-  EXPECT_EQ(in_order(view(given, "NHW")), (std::vector<float>{2, 4, 6, 1, 3, 5}));
+  expect({2, 4, 6, 1, 3, 5});
+}
+
+TEST_F(Dlpack, CAcceptsAndRefusesWhatCppDoes) {
+  const auto expect_alike = [&](const DLTensor& given) {
+    void* data = nullptr;
+    restride_layout layout{};
+    const Layout expected = view(given, "NHW").layout();
+    EXPECT_EQ(restride_from_dlpack(&given, "NHW", &data, &layout, &error),
+              static_cast<restride_code>(expected.status().code()))
+        << error.message;
+    if (!expected.ok()) return;
+    EXPECT_TRUE(expected.dtype() == (layout.dtype < 0
+                                         ? dtype::opaque(-layout.dtype)
+                                         : detail::named_dtypes[layout.dtype - 1].dtype))
+        << +given.dtype.code << " " << +given.dtype.bits;
+  };
+  DLTensor given = tensor();
+  for (given.dtype.code = 0; given.dtype.code < 9; ++given.dtype.code) {
+    for (const int bits : {0, 4, 8, 16, 24, 32, 64, 128}) {
+      given.dtype.bits = static_cast<std::uint8_t>(bits);
+      for (given.dtype.lanes = 1; given.dtype.lanes < 3; ++given.dtype.lanes) expect_alike(given);
+    }
+  }
+  int64_t huge[] = {1, INT64_MAX, INT64_MAX};
+  given = tensor(), given.device.device_type = kDLCUDA, expect_alike(given);
+  given = tensor(), given.shape = nullptr, expect_alike(given);
+  given = tensor(), given.shape = huge, expect_alike(given);
+  given = tensor(), given.strides = huge, expect_alike(given);
+  given = tensor(), given.ndim = 2, expect_alike(given);
 }
 
 TEST_F(Dlpack, Dtypes) {

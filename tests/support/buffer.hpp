@@ -17,13 +17,15 @@ using Bytes = std::vector<std::uint8_t>;
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
+  // Each choice takes two bytes from the script's end, for as long as it lasts.
+  explicit Random(Bytes script) : engine_(1), script_(std::move(script)) {}
 
   // Not a standard distribution, whose results differ between standard libraries.
   std::int64_t between(std::int64_t low, std::int64_t high) {
-    return low + static_cast<std::int64_t>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+    return low + static_cast<std::int64_t>(next() % static_cast<std::uint64_t>(high - low + 1));
   }
   bool one_in(int n) { return between(1, n) == 1; }
-  std::size_t index(std::size_t size) { return static_cast<std::size_t>(engine_() % size); }
+  std::size_t index(std::size_t size) { return static_cast<std::size_t>(next() % size); }
 
   template <class T>
   T pick(std::initializer_list<T> choices) {
@@ -43,7 +45,15 @@ class Random {
   }
 
  private:
+  std::uint64_t next() {
+    if (script_.size() < 2) return engine_();
+    const std::uint64_t choice = script_.end()[-2] + script_.back() * 256U;
+    script_.resize(script_.size() - 2);
+    return choice;
+  }
+
   std::mt19937_64 engine_;
+  Bytes script_;
 };
 
 template <class T = std::uint8_t>

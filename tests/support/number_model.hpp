@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <restride/dtype.hpp>
+#include <vector>
 
 namespace restride::test {
 
@@ -91,8 +92,14 @@ inline bool same_number(DType type, const void* a, const void* b) {
          (std::isnan(decode(type, a)) && std::isnan(decode(type, b)));
 }
 
-inline constexpr DType real_dtypes[] = {
-    dtype::u8,  dtype::i8,  dtype::u16, dtype::i16, dtype::i32, dtype::f16,    dtype::bf16,
-    dtype::f32, dtype::u32, dtype::i64, dtype::u64, dtype::f64, dtype::boolean};
+// The commonest eight first. Where a long double cannot hold 64-bit integers, as on 32-bit Arm,
+// this oracle cannot judge them.
+inline const std::vector<DType> real_dtypes = [] {
+  std::vector<DType> types{dtype::u8,  dtype::i8,  dtype::u16,    dtype::i16,
+                           dtype::i32, dtype::f16, dtype::bf16,   dtype::f32,
+                           dtype::u32, dtype::f64, dtype::boolean};
+  if (std::numeric_limits<Real>::digits >= 64) types.insert(types.end(), {dtype::i64, dtype::u64});
+  return types;
+}();
 
 }  // namespace restride::test

@@ -1,4 +1,5 @@
-// The steps from which strategies shape their planes.
+// The steps from which strategies shape their planes. The larger ones are not inlined: every
+// strategy uses them, and their copies would be a tenth of a header-only build.
 #pragma once
 
 #include <initializer_list>
@@ -28,7 +29,7 @@ struct Strategy {
 
 inline namespace RESTRIDE_ISA {
 
-inline void start_plane(const Box& box, Plane& plane) {
+RESTRIDE_NOINLINE inline void start_plane(const Box& box, Plane& plane) {
   plane.src_offset_bytes = box.src_offset_bytes;
   plane.dst_offset_bytes = box.dst_offset_bytes;
   plane.unit_bytes = box.unit_bytes;
@@ -47,14 +48,15 @@ inline void start_plane(const Box& box, Plane& plane) {
 inline int64_t src_step(const Side& side) { return side.loops[0].src_step_bytes; }
 inline int64_t dst_step(const Side& side) { return side.loops[0].dst_step_bytes; }
 
-inline void take_loop(Plane& plane, Side& side, int index) {
+RESTRIDE_NOINLINE inline void take_loop(Plane& plane, Side& side, int index) {
   side.loops.push_back(plane.outer.remove(index));
   side.count *= side.loops.back().count;
 }
 
 // Takes the loop with this step in the destination, if there is one that leaves at most `most`
 // rows.
-inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes, int64_t most = max_bytes) {
+RESTRIDE_NOINLINE inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes,
+                                            int64_t most = max_bytes) {
   for (int i = 0; i < plane.outer.size() && !plane.rows.loops.full(); ++i) {
     if (plane.outer[i].dst_step_bytes != dst_step_bytes ||
         plane.rows.count * plane.outer[i].count > most)
@@ -66,7 +68,8 @@ inline bool take_row_loop(Plane& plane, int64_t dst_step_bytes, int64_t most = m
 }
 
 // Takes a loop with this step in the source, turning it round if it runs backwards.
-inline bool take_col_loop(Plane& plane, int64_t src_step_bytes, int64_t most = max_bytes) {
+RESTRIDE_NOINLINE inline bool take_col_loop(Plane& plane, int64_t src_step_bytes,
+                                            int64_t most = max_bytes) {
   for (int i = 0; i < plane.outer.size() && !plane.cols.loops.full(); ++i) {
     Loop& loop = plane.outer[i];
     if (magnitude(loop.src_step_bytes) != src_step_bytes || plane.cols.count * loop.count > most)
@@ -79,7 +82,7 @@ inline bool take_col_loop(Plane& plane, int64_t src_step_bytes, int64_t most = m
 }
 
 // Takes the loop that moves least in the source.
-inline void take_nearest_col_loop(Plane& plane) {
+RESTRIDE_NOINLINE inline void take_nearest_col_loop(Plane& plane) {
   int64_t nearest = max_bytes;
   for (const Loop& loop : plane.outer) nearest = lesser(nearest, magnitude(loop.src_step_bytes));
   take_col_loop(plane, nearest);
@@ -95,7 +98,7 @@ inline bool extend_cols(Plane& plane) {
 }
 
 // Lengthens the shorter side first, while a side has fewer than `enough` units.
-inline void extend_sides(Plane& plane, int64_t enough) {
+RESTRIDE_NOINLINE inline void extend_sides(Plane& plane, int64_t enough) {
   const auto rows = [&] { return plane.rows.count < enough && extend_rows(plane); };
   const auto cols = [&] { return plane.cols.count < enough && extend_cols(plane); };
   while (plane.rows.count < plane.cols.count ? rows() || cols() : cols() || rows()) {
@@ -103,7 +106,7 @@ inline void extend_sides(Plane& plane, int64_t enough) {
 }
 
 // Makes the destination's contiguous run the rows, and its tail the last of them.
-inline bool take_contiguous_rows(Plane& plane) {
+RESTRIDE_NOINLINE inline bool take_contiguous_rows(Plane& plane) {
   const int64_t unit = plane.unit_bytes;
   if (plane.tail_bytes == 0) return take_row_loop(plane, unit);
   if (plane.tail_bytes % unit != 0) return false;
@@ -122,7 +125,7 @@ inline int64_t period_of(const Side& side) {
 }
 
 // Blocks of about `target`. A side up to half as long again stays whole.
-inline void set_block(Side& side, int64_t target) {
+RESTRIDE_NOINLINE inline void set_block(Side& side, int64_t target) {
   if (side.listed) target = lesser(target, max_listed_block);
   side.block = side.count;
   if (side.count > target) {
@@ -156,7 +159,7 @@ inline bool cols_are_dense(const Plane& plane, int64_t rows) {
 
 // The cycles that each plane spends on listing a side of several loops. One table can serve all
 // planes, unless the side's period is longer than a block.
-inline double listing_cycles(const Plane& plane, const Side& side) {
+RESTRIDE_NOINLINE inline double listing_cycles(const Plane& plane, const Side& side) {
   constexpr double cycles_per_run = 12;
   if (side.loops.size() <= 1) return 0;
   const double per_entry = cycles_per_run / static_cast<double>(side.loops[0].count);
@@ -167,7 +170,7 @@ inline double listing_cycles(const Plane& plane, const Side& side) {
 }
 
 // The cost of `cycles` that are paid once for each plane, and of the driver's own work.
-inline double per_plane_cost(const Plane& plane, double cycles) {
+RESTRIDE_NOINLINE inline double per_plane_cost(const Plane& plane, double cycles) {
   const double driver_cycles =
       30 + listing_cycles(plane, plane.rows) + listing_cycles(plane, plane.cols);
   const int64_t bytes = plane.rows.count * plane.cols.count * (plane.unit_bytes + plane.tail_bytes);
@@ -181,7 +184,11 @@ inline double overlap_factor(int64_t count, int64_t step) {
 
 constexpr bool is_vector_element(int64_t bytes) { return bytes <= 8 && is_power_of_two(bytes); }
 
-constexpr int log2_of(int64_t power) { return power <= 1 ? 0 : 1 + log2_of(power / 2); }
+constexpr int log2_of(int64_t power) {
+  int bits = 0;
+  while (power >> bits > 1) ++bits;
+  return bits;
+}
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -4,6 +4,12 @@
 #include "restride/detail/format_resolver.hpp"
 
 namespace restride::detail {
+
+#ifdef RESTRIDE_COMPILED
+RESTRIDE_EXPORT Status arrange_in_library(DType dtype, const FormatSpec& spec,
+                                          const IntList& extents, Geometry& geometry);
+#endif
+
 inline namespace RESTRIDE_ISA {
 
 constexpr Status check_element_size(DType dtype) {
@@ -17,15 +23,17 @@ constexpr Status check_rank(int rank) {
   return fail(StatusCode::unsupported, "rank {} is over the limit of {}", {rank, max_rank});
 }
 
+RESTRIDE_COLD constexpr Status negative_extent(char axis, int64_t extent) {
+  return fail(StatusCode::invalid_argument, "axis {}: extent {} is negative", {axis, extent});
+}
+
 // Adds the axes with their padding, and no digits yet.
 constexpr Status add_axes(const ResolvedFormat& format, const IntList& extents,
                           Geometry& geometry) {
   for (int i = 0; i < extents.size(); ++i) {
     const char name = format.axes[i];
     const int64_t extent = extents[i];
-    if (extent < 0) {
-      return fail(StatusCode::invalid_argument, "axis {}: extent {} is negative", {name, extent});
-    }
+    if (extent < 0) return negative_extent(name, extent);
     const int64_t block = block_product(format.terms, name);
     if (extent > max_bytes || block > max_bytes) return too_large(extents, geometry.dtype);
     const bool unpadded = format.quirk == Quirk::grey_unpadded && extent == 1;
@@ -65,8 +73,8 @@ constexpr Status add_digits(const Terms& terms, Geometry& geometry) {
   return {};
 }
 
-constexpr Status arrange(DType dtype, const FormatSpec& spec, const IntList& extents,
-                         Geometry& geometry) {
+constexpr Status arrange_here(DType dtype, const FormatSpec& spec, const IntList& extents,
+                              Geometry& geometry) {
   geometry.dtype = dtype;
   RESTRIDE_TRY(check_element_size(dtype));
   RESTRIDE_TRY(check_rank(extents.size()));
@@ -80,6 +88,16 @@ constexpr Status arrange(DType dtype, const FormatSpec& spec, const IntList& ext
   }
   RESTRIDE_TRY(add_axes(format, extents, geometry));
   return add_digits(format.terms, geometry);
+}
+
+// With the compiled library a caller's file has only this call, unless it needs a constant. That
+// saves most of the time that the file would take to compile.
+constexpr Status arrange(DType dtype, const FormatSpec& spec, const IntList& extents,
+                         Geometry& geometry) {
+#ifdef RESTRIDE_COMPILED
+  if (!RESTRIDE_IS_CONSTANT_EVALUATED()) return arrange_in_library(dtype, spec, extents, geometry);
+#endif
+  return arrange_here(dtype, spec, extents, geometry);
 }
 
 // The same axes and extents, laid out afresh. Axes that only one side has must have extent 1.
@@ -104,27 +122,34 @@ constexpr Status arrange_like(const Geometry& old, DType dtype, const FormatSpec
   return arrange(dtype, spec, extents, geometry);
 }
 
-// The format that numpy.transpose's `axes` make of A, B, C and so on.
-constexpr Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
+constexpr Status check_permutation(const IntList& shape, const IntList& axes) {
   RESTRIDE_TRY(check_rank(static_cast<int>(greater(shape.size(), axes.size()))));
   const int rank = shape.size();
   if (axes.size() != rank) {
     return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
                 {text_of(axes), axes.size(), text_of(shape), rank});
   }
+  bool is_listed[max_rank] = {};
   for (const int64_t given : axes) {
     if (given < -rank || given >= rank) {
       return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
                   {text_of(axes), given, rank});
     }
     const int64_t axis = given < 0 ? given + rank : given;
-    const char name = static_cast<char>('A' + axis);
-    if (view_of(names).find(name) != std::string_view::npos) {
+    if (is_listed[axis]) {
       return fail(StatusCode::invalid_argument, "axes {}: axis {} is listed twice",
                   {text_of(axes), axis});
     }
-    append_char(names, name);
+    is_listed[axis] = true;
   }
+  return {};
+}
+
+// The format that numpy.transpose's `axes` make of A, B, C and so on.
+constexpr Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
+  RESTRIDE_TRY(check_permutation(shape, axes));
+  for (const int64_t axis : axes)
+    append_char(names, static_cast<char>('A' + (axis < 0 ? axis + shape.size() : axis)));
   return {};
 }
 

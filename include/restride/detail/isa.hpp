@@ -7,7 +7,7 @@
 // can be passed between such files.
 #pragma once
 
-#include "restride/detail/compiler.hpp"
+#include "restride/detail/compiler.h"
 
 // What the compiler may emit in this file.
 #if defined(__AVX512BW__)

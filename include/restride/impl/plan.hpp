@@ -90,7 +90,7 @@ inline Status build_plan(PlanState& plan, const Layout& from, const Layout& to,
   RESTRIDE_TRY(apply_options(plan, options));
   if (plan.backend != nullptr) return plan.backend->plan(plan);
   const Choice* measured =
-      options.tuning != nullptr ? options.tuning->find(key_of(plan, options.stores)) : nullptr;
+      options.tuning != nullptr ? options.tuning->find(key_of(plan, options)) : nullptr;
   if (measured != nullptr) apply_choice(plan, *measured);
   store_steps(plan);
   return {};
@@ -109,6 +109,23 @@ inline Status check_pointers(const PlanState& plan, const void* src, const void*
                        plan.fills_padding);
 }
 
+inline Interval share_of(int64_t items, int part, int parts) {
+  if (parts == 1) return {0, items};
+  // items * index / parts, without the overflow.
+  const auto boundary = [&](int64_t index) {
+    return items / parts * index + items % parts * index / parts;
+  };
+  return {boundary(part), boundary(int64_t{part} + 1) - boundary(part)};
+}
+
+inline void run_share(const Step& step, const void* src, void* dst, const Byte* fill, int part,
+                      int parts) {
+  const Interval items = share_of(step.work_items, part, parts);
+  if (items.count == 0) return;
+  run_step(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), fill, items.begin,
+           items.begin + items.count);
+}
+
 // A run in `parts` parts, whose pointers have been checked.
 struct Share {
   const PlanState& plan;
@@ -116,23 +133,11 @@ struct Share {
   void* dst;
   int parts;
 
-  Interval items_of(int64_t items, int part) const {
-    if (parts == 1) return {0, items};
-    // items * index / parts, without the overflow.
-    const auto boundary = [&](int64_t index) {
-      return items / parts * index + items % parts * index / parts;
-    };
-    return {boundary(part), boundary(int64_t{part} + 1) - boundary(part)};
-  }
-
   // Steps of one item would all fall to one part, so over many steps the parts take turns.
   int take_turn(int& part) const { return part = part + 1 == parts ? 0 : part + 1; }
 
   void run_step(const Step& step, int part) const {
-    const Interval items = items_of(step.work_items, part);
-    if (items.count == 0) return;
-    detail::run_step(step, static_cast<const Byte*>(src), static_cast<Byte*>(dst), plan.fill,
-                     items.begin, items.begin + items.count);
+    run_share(step, src, dst, plan.fill, part, parts);
   }
 
   void run(int part) const {
@@ -163,12 +168,6 @@ void run_parts(const Executor& executor, int max_parts, Run run) {
     (*static_cast<decltype(&run_one)>(context))(part);
   };
   executor.parallel_for(parts, Task(call, &run_one));
-}
-
-inline Plan failed_plan(const Status& failure) {
-  Plan plan;
-  Access::state(plan).status = failure;
-  return plan;
 }
 
 }  // namespace RESTRIDE_ISA

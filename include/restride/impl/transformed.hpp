@@ -176,7 +176,8 @@ inline void run_transformed(const PlanState& plan, const void* src, void* dst, i
   const TransformedPlan transformed(plan);
   const Share share{plan, src, dst, parts};
   transformed.for_each_chunking([&](const ChannelGroup& group, const Chunking& chunking) {
-    const Interval mine = share.items_of(iteration_count(chunking.chunks), share.take_turn(part));
+    const Interval mine =
+        share_of(iteration_count(chunking.chunks), share.take_turn(part), share.parts);
     if (mine.count == 0) return;
     ChunkRunner(transformed, group, chunking)
         .run(static_cast<const Byte*>(src), static_cast<Byte*>(dst), mine.begin,

@@ -26,7 +26,7 @@ class Contest {
       const std::size_t bytes = to_size(span.end - span.begin);
       buffer->reset(new (std::nothrow) Byte[bytes]);
       if (*buffer == nullptr)
-        return fail(StatusCode::unsupported, "there is no memory for {} bytes to measure on",
+        return fail(StatusCode::out_of_memory, "there is no memory for {} bytes to measure on",
                     {span.end - span.begin});
       std::memset(buffer->get(), 1, bytes);
     }
@@ -108,7 +108,7 @@ RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double
     return fail(StatusCode::invalid_argument,
                 "the time to measure for must be a positive number of seconds");
 
-  const std::uint64_t key = detail::key_of(plan, options.stores);
+  const std::uint64_t key = detail::key_of(plan, options);
   const auto known = std::find_if(state_.begin(), state_.end(),
                                   [&](const Entry& entry) { return entry.key == key; });
   if (known == state_.end() && size() == detail::max_tuned_conversions) {

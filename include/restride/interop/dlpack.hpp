@@ -135,8 +135,7 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
 template <class Managed>
 Status export_dlpack(const ConstView& source, Release release, Managed*& out) {
   auto* exported = new (std::nothrow) Exported<Managed>{};
-  if (exported == nullptr)
-    return fail(StatusCode::unsupported, "out of memory for a DLPack tensor");
+  if (exported == nullptr) return fail(StatusCode::out_of_memory, "no memory for a DLPack tensor");
   const Status described = describe_as_dlpack(source, *exported);
   if (!described.ok()) {
     delete exported;

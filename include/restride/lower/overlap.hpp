@@ -121,6 +121,12 @@ inline Overlap boxes_meet(const Box& read, const Box& written, int64_t distance_
   return sums.reaches(gap - read.unit_bytes + 1, gap + written.unit_bytes + written.tail_bytes - 1);
 }
 
+RESTRIDE_COLD inline Status buffers_overlap(Overlap overlap, int64_t distance_bytes) {
+  return fail(StatusCode::overlap,
+              "source and destination {} (their pointers are {} bytes apart); use another buffer",
+              {overlap == Overlap::yes ? "overlap" : "may overlap", magnitude(distance_bytes)});
+}
+
 // For buffers whose spans intersect. Lowering a layout onto itself lists its bytes as boxes.
 RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geometry& to,
                                                bool fill_padding, int64_t distance_bytes) {
@@ -132,9 +138,7 @@ RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geome
     });
   });
   if (overlap == Overlap::no) return {};
-  return fail(StatusCode::overlap,
-              "source and destination {} (their pointers are {} bytes apart); use another buffer",
-              {overlap == Overlap::yes ? "overlap" : "may overlap", magnitude(distance_bytes)});
+  return buffers_overlap(overlap, distance_bytes);
 }
 
 RESTRIDE_INLINE Status check_buffers(const Geometry& from, ByteRange src_span, const void* src,

@@ -8,7 +8,7 @@
 
 #if defined(__SSE2__) || defined(_M_X64)
 #include <xmmintrin.h>
-#elif !defined(__aarch64__)
+#elif !defined(RESTRIDE_READ_FP_CONTROL)
 #include <cfenv>
 #endif
 
@@ -28,15 +28,15 @@ class DefaultFloatEnvironment {
   static constexpr Modes standard = 0x1F80;
   static Modes read() { return _mm_getcsr(); }
   static void write(Modes modes) { _mm_setcsr(modes); }
-#elif defined(__aarch64__)
-  using Modes = std::uint64_t;
+#elif defined(RESTRIDE_READ_FP_CONTROL)
+  using Modes = std::uintptr_t;
   static constexpr Modes standard = 0;
   static Modes read() {
     Modes modes = 0;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(modes));
+    RESTRIDE_READ_FP_CONTROL(modes);
     return modes;
   }
-  static void write(Modes modes) { __asm__ volatile("msr fpcr, %0" : : "r"(modes) : "memory"); }
+  static void write(Modes modes) { RESTRIDE_WRITE_FP_CONTROL(modes); }
 #else
   using Modes = int;
   static constexpr Modes standard = FE_TONEAREST;

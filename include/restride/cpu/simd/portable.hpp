@@ -16,20 +16,14 @@ inline constexpr bool has_streaming = false;
 inline constexpr bool has_byte_shuffle = false;
 inline constexpr bool has_structures = false;
 
-#if defined(__has_builtin)
-#if __has_builtin(__builtin_shufflevector)
-#define RESTRIDE_HAS_GENERIC_VECTORS
-#endif
-#endif
+#ifdef RESTRIDE_SHUFFLE
 
-#ifdef RESTRIDE_HAS_GENERIC_VECTORS
-
-using Vector = Byte __attribute__((vector_size(16)));
+using Vector = Byte RESTRIDE_VECTOR_OF(16);
 
 template <class Pick, int... Bytes>
 RESTRIDE_INLINE Vector pick_bytes(Vector a, Vector b,
                                   std::integer_sequence<int, Bytes...> /*all*/) {
-  return __builtin_shufflevector(a, b, Pick::source_of(Bytes)...);
+  return RESTRIDE_SHUFFLE(a, b, Pick::source_of(Bytes)...);
 }
 
 #else

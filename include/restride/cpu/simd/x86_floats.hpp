@@ -35,15 +35,8 @@ RESTRIDE_INLINE Floats hidden(Floats values) {
   return values;
 }
 
-// Under -ffast-math, compilers turn even the intrinsic into an estimated reciprocal.
 RESTRIDE_INLINE Floats divide(Floats a, Floats b) {
-#if defined(__GNUC__) && defined(__AVX__)
-  __asm__("vdivps {%1, %0, %0|%0, %0, %1}" : "+x"(a.data) : "x"(b.data));
-#elif defined(__GNUC__)
-  __asm__("divps {%1, %0|%0, %1}" : "+x"(a.data) : "x"(b.data));
-#else
-  a /= b;
-#endif
+  RESTRIDE_X86_DIVIDE(a, b);
   return a;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/compiler.hpp"
+#include "restride/detail/compiler.h"
 
 // CMake reads the project's version from these three lines.
 #define RESTRIDE_VERSION_MAJOR 0

@@ -1,0 +1,106 @@
+// Every compiler-specific spelling that the library uses: GCC's and clang's, then MSVC's. It has
+// only macros, so that the C header can share it.
+#pragma once
+
+#define RESTRIDE_STRINGIFY_TOKENS(tokens) #tokens
+#define RESTRIDE_STRINGIFY(macro) RESTRIDE_STRINGIFY_TOKENS(macro)
+#define RESTRIDE_JOIN_TOKENS(left, right) left##_##right
+#define RESTRIDE_JOIN(left, right) RESTRIDE_JOIN_TOKENS(left, right)
+
+#if defined(__GNUC__) || defined(__clang__)
+#define RESTRIDE_INLINE __attribute__((always_inline)) inline
+#define RESTRIDE_INLINE_LAMBDA __attribute__((always_inline))
+#define RESTRIDE_NOINLINE __attribute__((noinline))
+#define RESTRIDE_COLD __attribute__((cold))
+#define RESTRIDE_PREFETCH_L1(address) __builtin_prefetch(address, 0, 3)
+#define RESTRIDE_PREFETCH_L2(address) __builtin_prefetch(address, 0, 2)
+#else
+#define RESTRIDE_INLINE __forceinline
+#define RESTRIDE_INLINE_LAMBDA
+#define RESTRIDE_NOINLINE __declspec(noinline)
+#define RESTRIDE_COLD
+#define RESTRIDE_PREFETCH_L1(address) static_cast<void>(address)
+#define RESTRIDE_PREFETCH_L2(address) static_cast<void>(address)
+#endif
+
+// GCC 9, clang 9 and MSVC 19.25 have this in C++17 too.
+#define RESTRIDE_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+
+// Microsoft's name mangling has no tags.
+#if defined(__GNUC__)
+#define RESTRIDE_ABI_TAG(tag) __attribute__((abi_tag(tag)))
+#else
+#define RESTRIDE_ABI_TAG(tag)
+#endif
+
+// Only functions are exported, and Windows imports those without being told.
+#if !defined(_WIN32)
+#define RESTRIDE_EXPORT __attribute__((visibility("default")))
+#elif defined(RESTRIDE_BUILDING_DLL)
+#define RESTRIDE_EXPORT __declspec(dllexport)
+#else
+#define RESTRIDE_EXPORT
+#endif
+
+// Arrays of vectors stay in registers only where every loop over them is unrolled.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDACC__)
+#define RESTRIDE_UNROLL _Pragma("GCC unroll 16")
+#else
+#define RESTRIDE_UNROLL
+#endif
+
+// The compiler's own vectors, for the portable tier. MSVC has none, and gets plain arrays.
+#if defined(__has_builtin)
+#if __has_builtin(__builtin_shufflevector)
+#define RESTRIDE_VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
+#define RESTRIDE_SHUFFLE __builtin_shufflevector
+#endif
+#endif
+
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+#define RESTRIDE_CPU_IS_AMD() (__builtin_cpu_is("amd") != 0)
+// A plan may be made from another file's static initialiser, before the runtime has looked.
+#define RESTRIDE_CPU_SUPPORTS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature) != 0)
+#else
+#define RESTRIDE_CPU_IS_AMD() false
+#define RESTRIDE_CPU_SUPPORTS(feature) false
+#endif
+
+// For the few functions that the GPU's kernels call too.
+#ifdef __CUDACC__
+#define RESTRIDE_ANYWHERE __host__ __device__
+// nvcc takes the ABI tag of a member template for a repeat, once it is instantiated twice.
+#pragma nv_diag_suppress 2648
+#else
+#define RESTRIDE_ANYWHERE
+#endif
+
+// Hides a variable's value from the optimiser, so that not even -ffast-math can merge the operation
+// that made it with the next. `where` is an asm constraint: "+m" for memory, "+r" for a register,
+// "+x" or "+w" for a vector. Code for the GPU is only ever built with the library's own flags.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDA_ARCH__)
+#define RESTRIDE_HIDE(where, variable) __asm__ volatile("" : where(variable))
+#else
+#define RESTRIDE_HIDE(where, variable) static_cast<void>(variable)
+#endif
+
+// a /= b for x86's vectors. Under -ffast-math, compilers turn even the intrinsic into an estimate.
+#if defined(__GNUC__) && defined(__AVX__)
+#define RESTRIDE_X86_DIVIDE(a, b) \
+  __asm__("vdivps {%1, %0, %0|%0, %0, %1}" : "+x"((a).data) : "x"((b).data))
+#elif defined(__GNUC__)
+#define RESTRIDE_X86_DIVIDE(a, b) __asm__("divps {%1, %0|%0, %1}" : "+x"((a).data) : "x"((b).data))
+#else
+#define RESTRIDE_X86_DIVIDE(a, b) ((a) /= (b))
+#endif
+
+// Arm's floating-point control register. Elsewhere, and with MSVC, <cfenv> or SSE's intrinsics
+// serve.
+#if defined(__aarch64__)
+#define RESTRIDE_READ_FP_CONTROL(modes) __asm__ volatile("mrs %0, fpcr" : "=r"(modes))
+#define RESTRIDE_WRITE_FP_CONTROL(modes) __asm__ volatile("msr fpcr, %0" : : "r"(modes) : "memory")
+#elif defined(__arm__) && defined(__ARM_FP)
+#define RESTRIDE_READ_FP_CONTROL(modes) __asm__ volatile("vmrs %0, fpscr" : "=r"(modes))
+#define RESTRIDE_WRITE_FP_CONTROL(modes) \
+  __asm__ volatile("vmsr fpscr, %0" : : "r"(modes) : "memory")
+#endif

@@ -1,0 +1,256 @@
+// restride.h, in terms of the C++ API.
+#include <algorithm>
+#include <cstdio>
+#include <iterator>
+#include <memory>
+#include <new>
+
+#include "restride/convert.hpp"
+#include "restride/restride.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): C's name.
+struct restride_plan {
+  restride::Plan plan;
+  std::unique_ptr<double[]> constants;  // A Plan only refers to long lists.
+};
+
+namespace restride::detail {
+namespace {
+
+static_assert(RESTRIDE_MAX_RANK == max_rank && RESTRIDE_C128 == std::size(named_dtypes));
+static_assert(RESTRIDE_DEVICE_ERROR == static_cast<int>(StatusCode::device_error) &&
+              RESTRIDE_OUT_OF_MEMORY == static_cast<int>(StatusCode::out_of_memory));
+static_assert(RESTRIDE_STORES_STREAMING == static_cast<int>(Stores::streaming));
+static_assert(RESTRIDE_CONSTANT_CHANNEL == Transform::constant_channel);
+
+restride_code report(const Status& status, restride_error* error) {
+  if (!status.ok() && error != nullptr)
+    std::snprintf(error->message, sizeof error->message, "%s", status.message());
+  return static_cast<restride_code>(status.code());
+}
+
+Status is_null(const char* what) {
+  return fail(StatusCode::invalid_argument, "the {} is null", {what});
+}
+
+Status unknown(const char* what, int value) {
+  return fail(StatusCode::invalid_argument, "there is no {} with the number {}", {what, value});
+}
+
+Status check_count(const char* what, int count) {
+  if (count >= 0 && count <= max_rank) return {};
+  return fail(count < 0 ? StatusCode::invalid_argument : StatusCode::unsupported,
+              "the {} is {}; it must be from 0 to {}", {what, count, max_rank});
+}
+
+Layout layout_of(const restride_layout* given) {
+  if (given == nullptr || given->format == nullptr)
+    return Layout(is_null(given == nullptr ? "layout" : "format"));
+  if (const Status rank = check_count("rank", given->rank); !rank.ok()) return Layout(rank);
+  if (given->dtype == 0 || given->dtype > RESTRIDE_C128)
+    return Layout(unknown("dtype", given->dtype));
+  const DType type = given->dtype < 0 ? dtype::opaque(-int64_t{given->dtype})
+                                      : named_dtypes[given->dtype - 1].dtype;
+  Device device = Device::cpu();
+  if (given->device.backend != nullptr) {
+    Access::state(device) = {Device::Kind::cuda, given->device.index,
+                             static_cast<const Backend*>(given->device.backend)};
+  }
+  const Layout dense =
+      Layout(type, Format(given->format, given->block), IntList(given->extents, given->rank))
+          .on(device);
+  return given->has_byte_strides
+             ? dense.with_byte_strides(IntList(given->byte_strides, given->rank))
+             : dense;
+}
+
+Status read_options(const restride_options& given, const Layout& to, Options& options) {
+  if (given.stores < 0 || given.stores > RESTRIDE_STORES_STREAMING)
+    return unknown("kind of stores", given.stores);
+  options.stores = static_cast<Stores>(given.stores);
+  if (given.keeps_padding) options.padding = Padding::keep();
+  if (given.padding_value == nullptr || !to.ok()) return {};
+  if (given.keeps_padding)
+    return fail(StatusCode::invalid_argument, "padding cannot both be kept and have a value");
+  auto& padding = Access::state(options.padding);
+  const int64_t bytes = to.dtype().bytes;
+  if (!is_power_of_two(bytes) || to_size(bytes) > sizeof padding.bytes) {
+    return fail(StatusCode::unsupported, "a padding value has 1, 2, 4, 8 or 16 bytes, not {}",
+                {bytes});
+  }
+  padding.has_value = true;
+  padding.dtype = to.dtype();
+  std::memcpy(padding.bytes, given.padding_value, to_size(bytes));
+  return {};
+}
+
+Status read_values(const char* what, const double* numbers, int64_t count, Values& values) {
+  if (count < 0 || (count == 0) != (numbers == nullptr)) {
+    return fail(StatusCode::invalid_argument, "the {} are {}, but their count is {}",
+                {what, numbers == nullptr ? "null" : "given", count});
+  }
+  if (count != 0) values = Values(numbers, count);
+  return {};
+}
+
+Status read_transform(const restride_transform& given, Transform& transform) {
+  Values offsets = 0;
+  Values scales = 1;
+  RESTRIDE_TRY(read_values("offsets", given.offsets, given.offset_count, offsets));
+  RESTRIDE_TRY(read_values("scales", given.scales, given.scale_count, scales));
+  RESTRIDE_TRY(check_count("length of the channel map", given.channel_count));
+  if (given.kind == RESTRIDE_CAST && (given.offsets != nullptr || given.scales != nullptr))
+    return fail(StatusCode::invalid_argument,
+                "a cast takes no constants; set the transform's kind");
+  if ((given.kind == RESTRIDE_NORMALISE || given.kind == RESTRIDE_DENORMALISE) &&
+      given.units != RESTRIDE_UNITS_ZERO_TO_ONE && given.units != RESTRIDE_UNITS_PIXELS) {
+    return fail(StatusCode::invalid_argument,
+                "a mean needs its units: RESTRIDE_UNITS_ZERO_TO_ONE or RESTRIDE_UNITS_PIXELS");
+  }
+  const Units units = given.units == RESTRIDE_UNITS_PIXELS ? Units::pixels : Units::zero_to_one;
+  const char axis = given.axis != 0 ? given.axis : 'C';
+  switch (given.kind) {
+    case RESTRIDE_CAST: Access::state(transform).axis = upper_case(axis); break;
+    case RESTRIDE_AFFINE: transform = Transform::affine(offsets, scales, axis); break;
+    case RESTRIDE_NORMALISE: transform = Transform::normalise(offsets, scales, units, axis); break;
+    case RESTRIDE_DENORMALISE:
+      transform = Transform::denormalise(offsets, scales, units, axis);
+      break;
+    case RESTRIDE_QUANTISE: transform = Transform::quantise(scales, offsets, axis); break;
+    case RESTRIDE_DEQUANTISE: transform = Transform::dequantise(scales, offsets, axis); break;
+    default: return unknown("kind of transform", given.kind);
+  }
+  if (given.exact) transform = transform.exact();
+  if (given.channel_count != 0)
+    transform = transform.channels(IntList(given.channels, given.channel_count), given.constant);
+  return {};
+}
+
+Plan plan_of(const restride_layout* from, const restride_layout* to,
+             const restride_options* given) {
+  const Layout source = layout_of(from);
+  const Layout destination = layout_of(to);
+  Options options;
+  if (given == nullptr) return {source, destination, options};
+  if (const Status read = read_options(*given, destination, options); !read.ok())
+    return failed_plan(read);
+  if (given->transform == nullptr) return {source, destination, options};
+  Transform transform = Transform::cast();
+  if (const Status read = read_transform(*given->transform, transform); !read.ok())
+    return failed_plan(read);
+  return {source, destination, transform, options};
+}
+
+// Plans again, now that the counts are known to be sound, with constants that the plan owns.
+Status own_constants(const restride_layout* from, const restride_layout* to,
+                     restride_options options, restride_plan& owner) {
+  restride_transform transform = *options.transform;
+  const int64_t count = transform.offset_count + transform.scale_count;
+  if (count <= Values::max_copied) return {};
+  owner.constants.reset(new (std::nothrow) double[to_size(count)]);
+  if (!owner.constants) return fail(StatusCode::out_of_memory, "no memory for the constants");
+  double* offsets = owner.constants.get();
+  double* scales = std::copy_n(transform.offsets, transform.offset_count, offsets);
+  std::copy_n(transform.scales, transform.scale_count, scales);
+  if (transform.offsets != nullptr) transform.offsets = offsets;
+  if (transform.scales != nullptr) transform.scales = scales;
+  options.transform = &transform;
+  owner.plan = plan_of(from, to, &options);
+  return owner.plan.status();
+}
+
+Status create_plan(const restride_layout* from, const restride_layout* to,
+                   const restride_options* options, restride_plan** plan) {
+  if (plan == nullptr) return is_null("place for the plan");
+  *plan = nullptr;
+  std::unique_ptr<restride_plan> made(new (std::nothrow)
+                                          restride_plan{plan_of(from, to, options), nullptr});
+  if (!made) return fail(StatusCode::out_of_memory, "no memory for the plan");
+  RESTRIDE_TRY(made->plan.status());
+  if (options != nullptr && options->transform != nullptr) {
+    RESTRIDE_TRY(own_constants(from, to, *options, *made));
+  }
+  *plan = made.release();
+  return {};
+}
+
+}  // namespace
+}  // namespace restride::detail
+
+using restride::detail::is_null;
+using restride::detail::report;
+
+const char* restride_version() { return RESTRIDE_VERSION_STRING; }
+
+restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
+                                  restride_error* error) {
+  if (bytes == nullptr) return report(is_null("place for the size"), error);
+  const restride::Layout checked = restride::detail::layout_of(layout);
+  *bytes = checked.size_bytes();
+  return report(checked.status(), error);
+}
+
+restride_code restride_convert(const void* src, const restride_layout* from, void* dst,
+                               const restride_layout* to, const restride_options* options,
+                               restride_error* error) {
+  return report(restride::detail::plan_of(from, to, options).run(src, dst), error);
+}
+
+restride_code restride_permute(const void* src, void* dst, int64_t element_bytes, int32_t rank,
+                               const int64_t* shape, const int64_t* axes, restride_error* error) {
+  const restride::Status checked = restride::detail::check_count("rank", rank);
+  if (!checked.ok()) return report(checked, error);
+  if (rank != 0 && (shape == nullptr || axes == nullptr))
+    return report(is_null(shape == nullptr ? "shape" : "list of axes"), error);
+  return report(restride::permute(src, dst, element_bytes, restride::IntList(shape, rank),
+                                  restride::IntList(axes, rank)),
+                error);
+}
+
+restride_code restride_plan_create(const restride_layout* from, const restride_layout* to,
+                                   const restride_options* options, restride_plan** plan,
+                                   restride_error* error) {
+  return report(restride::detail::create_plan(from, to, options, plan), error);
+}
+
+void restride_plan_destroy(restride_plan* plan) { delete plan; }
+
+restride_code restride_plan_run(const restride_plan* plan, const void* src, void* dst,
+                                restride_error* error) {
+  return restride_plan_run_part(plan, src, dst, 0, 1, error);
+}
+
+int32_t restride_plan_max_parts(const restride_plan* plan) {
+  return plan != nullptr ? plan->plan.max_parts() : 1;
+}
+
+restride_code restride_plan_run_part(const restride_plan* plan, const void* src, void* dst,
+                                     int32_t part, int32_t parts, restride_error* error) {
+  if (plan == nullptr) return report(is_null("plan"), error);
+  return report(plan->plan.run_part(src, dst, part, parts), error);
+}
+
+int64_t restride_plan_device_workspace_bytes(const restride_plan* plan) {
+  return plan != nullptr ? plan->plan.device_workspace_bytes() : 0;
+}
+
+int64_t restride_plan_host_workspace_bytes(const restride_plan* plan) {
+  return plan != nullptr ? plan->plan.host_workspace_bytes() : 0;
+}
+
+restride_code restride_plan_run_on_stream(const restride_plan* plan, const void* src, void* dst,
+                                          const restride_stream* stream, restride_error* error) {
+  if (plan == nullptr || stream == nullptr)
+    return report(is_null(plan == nullptr ? "plan" : "stream"), error);
+  const restride::Stream executor =
+      restride::Stream(stream->handle)
+          .with_device_workspace(stream->device_workspace, stream->device_workspace_bytes)
+          .with_host_workspace(stream->host_workspace, stream->host_workspace_bytes);
+  return report(plan->plan.run(src, dst, executor), error);
+}
+
+size_t restride_plan_describe(const restride_plan* plan, char* text, size_t capacity) {
+  const std::string whole = plan != nullptr ? plan->plan.describe() : "";
+  if (text != nullptr && capacity != 0) text[whole.copy(text, capacity - 1)] = '\0';
+  return whole.size();
+}

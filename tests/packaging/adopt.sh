@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Adopts restride in each way that a user can, outside the checkout, and converts NCHW to NHWC.
+# Usage: adopt.sh BUILD_DIR, a finished static Release build.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$here/../.." && pwd)
+build=$(cd "$1" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -r "$here" "$scratch/engine"
+cd "$scratch"
+
+fail() { echo "FAILED: $*" >&2 && exit 1; }
+quietly() { "$@" >log 2>&1 || { cat log >&2 && fail "$@"; }; }
+converts() {
+  [[ $("$2") == rgbrgbrgbrgb ]] || fail "$1"
+  echo "ok: $1"
+}
+
+# from_c PREFIX LABEL
+from_c() {
+  local flags
+  export PKG_CONFIG_PATH
+  PKG_CONFIG_PATH=$(dirname "$(find "$1" -name restride.pc)")
+  read -r -a flags <<<"$(pkg-config --cflags --libs restride)"
+  cc -std=c99 -Wall -Wextra -Wpedantic -Werror engine/main.c "${flags[@]}" -o from-c
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir restride) converts "$2" ./from-c
+}
+
+quietly cpack --config "$build/CPackConfig.cmake" -B packages
+mkdir unpacked
+tar -xzf packages/*.tar.gz -C unpacked --strip-components=1
+! grep -rIlF -e "$root" -e "$build" unpacked || fail "the archive names the folder it was built in"
+quietly cmake -S engine -B found -DCMAKE_PREFIX_PATH="$PWD/unpacked" -DCMAKE_CXX_STANDARD=20
+quietly cmake --build found --target all header-only
+converts "the archive, through find_package, in C++20" found/engine
+converts "its restride::headers" found/header-only
+if [[ -n $(find unpacked -name 'librestride_cuda.*') ]]; then
+  [[ $(found/on-gpu) == ok ]] || fail "restride::cuda"
+  echo "ok: its restride::cuda plans"
+fi
+from_c unpacked "the archive, through pkg-config, from C"
+
+for package in packages/*.deb; do dpkg-deb --extract "$package" debian; done
+from_c debian "the .deb, through pkg-config, from C"
+quietly debian/usr/bin/restride devices
+
+# An archive has to keep its symbols, so all of it is linked first.
+c++ -shared -s -Wl,--whole-archive "$(find unpacked -name librestride.a)" -Wl,--no-whole-archive -o whole.so
+bytes=$(wc -c <whole.so)
+((bytes < 1000000)) || fail "the stripped library has $bytes bytes"
+echo "ok: the stripped library has $bytes bytes"
+
+cp -r "$root/include" bare
+clang++ -std=c++20 -Wall -Wextra -Wpedantic -Werror -Ibare engine/main.cpp -o bare-include
+converts "the bare include folder, with clang in C++20" ./bare-include
+
+# The working tree as a repository, so that what is not committed yet is tested too.
+git init --quiet --initial-branch=main repository
+git -C "$root" ls-files -z --cached --others --exclude-standard | tar -C "$root" --null -T - --ignore-failed-read -c | tar -x -C repository
+git -C repository add --all
+git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit --quiet --message=snapshot
+# This build is also the shared one. One SIMD tier keeps it short.
+quietly cmake -S engine -B fetched -DGIT_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON -DRESTRIDE_INSTALL=ON -DRESTRIDE_TIERS=sse2
+quietly cmake --build fetched --parallel "$(getconf _NPROCESSORS_ONLN)"
+converts "FetchContent of a git URL" fetched/engine
+
+quietly cmake --install fetched --prefix installed
+mv installed moved
+from_c moved "the shared library, installed and moved, from C"
+library=$(find moved -name librestride.so)
+readelf -d "$library" | grep -E 'SONAME.*librestride\.so\.[0-9]+\.[0-9]+\]' >/dev/null || fail "no soname"
+# The few internals are those that inline code and restride::cuda call.
+! nm -DC --defined-only "$library" | cut -d' ' -f3- |
+  grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::(arrange_in_library|find_tier|find_casts|choose_tier)\())' ||
+  fail "the shared library exports those internals"
+echo "ok: it has a soname, and hides its internals"

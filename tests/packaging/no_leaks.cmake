@@ -1,0 +1,21 @@
+# As a subproject, restride must add its library to the parent and nothing else.
+function(expect_none what list allowed)
+  list(FILTER list EXCLUDE REGEX "^(${allowed})$")
+  if(list)
+    message(FATAL_ERROR "restride leaks ${what}: ${list}")
+  endif()
+endfunction()
+
+get_property(folders DIRECTORY ${restride_SOURCE_DIR} PROPERTY SUBDIRECTORIES)
+expect_none(folders "${folders}" ".*/src")
+get_property(targets DIRECTORY ${restride_SOURCE_DIR}/src PROPERTY BUILDSYSTEM_TARGETS)
+expect_none(targets "${targets}" "restride|restride_headers|restride_tier_.*")
+get_cmake_property(settings CACHE_VARIABLES)
+list(FILTER settings EXCLUDE REGEX "^(_?CMAKE|FETCHCONTENT|_GNUInstallDirs|GIT|FIND_PACKAGE|engine|restride)_")
+expect_none(settings "${settings}"
+  "BUILD_SHARED_LIBS|xsimd_DIR|RESTRIDE_(BUILD_TOOLS|BUILD_CUDA|INSTALL|USE_XSIMD|TIERS|TARGET_IS_.*)")
+expect_none(defaults "${CMAKE_BUILD_TYPE};$CACHE{CMAKE_CXX_STANDARD};${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "")
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS LINK_LIBRARIES)
+  get_property(values TARGET restride PROPERTY INTERFACE_${property})
+  expect_none(${property} "${values}" "RESTRIDE_COMPILED")
+endforeach()
