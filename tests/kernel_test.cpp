@@ -101,18 +101,43 @@ TEST_P(Kernel, ChannelsReorderedWithinPixels) {
 
 // Large enough for several blocks at the real cache sizes, at every offset within a cache line.
 TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
-  const std::pair<int64_t, int64_t> shapes[] = {
-      {512, 40}, {333, 37}, {3, 9000}, {9000, 3}, {1, 70000}};
-  for (const auto& [rows, cols] : shapes) {
-    const Extents extents{{'H', rows}, {'W', cols}};
-    const TensorModel from(4, "HW", extents);
-    const TensorModel to(4, "WH", extents);
-    for (int64_t offset = 0; offset < 64; offset += offset < 5 ? 1 : 11) {
-      Trial trial{options(), Trial::Pad::zero, 1, offset, offset};
-      trial.options.stores = Stores::streaming;
+  Options streaming = options();
+  streaming.stores = Stores::streaming;
+  const bool has_streaming = GetParam() >= Tier::sse2 && GetParam() <= Tier::avx2;
+  const auto check = [&](int64_t bytes, const char* source, const char* destination,
+                         const Extents& extents, const char* strategy) {
+    const TensorModel from(bytes, source, extents);
+    const TensorModel to(bytes, destination, extents);
+    const Plan plan = make_plan(from.layout, to.layout, streaming);
+    if (has_streaming && strategy != nullptr) {
+      EXPECT_STREQ(plan.strategy(), strategy) << plan.describe();
+      EXPECT_NE(plan.describe().find("streaming"), std::string::npos) << plan.describe();
+    }
+    for (const int64_t offset :
+         Offsets{GuardedBuffer::at_end, 0, 1, bytes, 16, 32, 40, 64 - bytes}) {
+      if (offset == 1 && !has_streaming) break;
+      Trial trial{streaming, Trial::Pad::value, offset == 16 ? 3 : 1, GuardedBuffer::at_end,
+                  offset};
+      trial.tiny_cache = offset % 32 != 0;
       ASSERT_TRUE(converts(from, to, trial)) << "offset " << offset;
     }
+  };
+  for (const int64_t bytes : {1, 2, 4, 8}) {
+    const int64_t line = 64 / bytes;
+    check(bytes, "HW", "WH", {{'H', 384}, {'W', 37}}, "tile");        // Long columns.
+    check(bytes, "HW", "WH", {{'H', 2 * line}, {'W', 151}}, "tile");  // Columns in one run.
+    check(bytes, "CW", line == 8 ? "CW8c" : "CW64c", {{'C', line == 8 ? 13 : 100}, {'W', 151}},
+          "tile");
+    check(bytes, "HW", "WH", {{'H', line / 2}, {'W', 333}}, nullptr);  // Half lines, for AVX2.
+    for (const int64_t channels : {2, 3, 4}) {
+      const Extents extents{{'C', channels}, {'W', 131 * line}};
+      check(bytes, "CW", "WC", extents, channels * bytes < 16 ? "interleave" : nullptr);
+      check(bytes, "WC", "CW", extents, channels * bytes < 16 ? "deinterleave" : nullptr);
+    }
   }
+  for (const int64_t floats : {4, 12, 32})
+    check(4, "HWC", "WHC", {{'H', 300}, {'W', 5}, {'C', floats}}, "runs");
+  check(4, "HW", "HW", {{'H', 7}, {'W', 3001}}, "contiguous");
 }
 
 // Both sides end in a shorter or a longer piece, alone and in parts.

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "restride/cpu/step.hpp"
-
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
 #include "restride/stream.hpp"

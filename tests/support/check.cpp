@@ -27,9 +27,7 @@ bool make_padding_value(const Bytes& value, Padding& padding) {
 void replan_for_tiny_cache(Plan& plan) {
   detail::PlanState& state = detail::Access::state(plan);
   state.conditions.block_bytes = 1024;
-
   state.conditions.beyond_l2 = state.conditions.far_beyond_l2 = true;
-
   detail::store_steps(state);
 }
 

@@ -1,11 +1,11 @@
 // Runs a step: walks its blocks, and gives each to the kernel.
 //
-// Everything that kernels have in common is here: block order, offset tables, padding rows,
-// prefetching and streaming. Blocks go along the columns first, which reads the source in order.
+// Everything that kernels have in common is here: block order, offset tables, padding rows
+// and prefetching. Blocks go along the columns first, which reads the source in order.
 #pragma once
 
+#include "restride/cpu/moves.hpp"
 #include "restride/cpu/odometer.hpp"
-#include "restride/cpu/staging.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -59,7 +59,7 @@ RESTRIDE_INLINE void start_block(const Step& step, const Byte* fill, const Offse
   block.dst_col_step = dst_step(plane.cols);
   block.plane = &plane;
   block.fill = fill;
-  block.prefetch_dst = step.prefetches;
+  block.prefetch_dst = step.prefetches && !step.streams;
 }
 
 class Driver {
@@ -82,11 +82,7 @@ class Driver {
       place_block(cursor);
       cursor.advance();
       if (step_.prefetches) aim_prefetcher(cursor);
-      if (step_.staged_cols != 0) {
-        run_staged(step_, block_);
-      } else {
-        step_.kernel(block_);
-      }
+      step_.kernel(block_);
     }
     // Streaming stores are weakly ordered, so each thread must publish its own.
     if (step_.streams) simd::stream_fence();

@@ -73,11 +73,9 @@ struct Step {
   const char* reason;
   Walk walk;
   Kernel kernel;
-  int64_t work_items;   // Blocks in all planes. Threads share them out.
-  int64_t staged_cols;  // If not 0, this many at a time go through L1 and are streamed from there.
+  int64_t work_items;  // Blocks in all planes. Threads share them out.
   bool fills;
   bool streams;
-  bool kernel_streams;  // By itself, with no stage.
   bool prefetches;
 };
 

@@ -74,13 +74,8 @@ inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
   step.reason = strategy->reason;
   step.fills = box.fills;
   step.walk = nullptr;
-
-  step.prefetches = false;
-  step.streams = conditions.streaming == Streaming::all;
-  step.kernel_streams = false;
+  step.prefetches = step.streams = false;
   strategy->prepare(step, conditions);
-  step.staged_cols = step.streams && !step.kernel_streams ? columns_to_stage(plane) : 0;
-  step.streams = step.kernel_streams || step.staged_cols != 0;
   if (step.prefetches) sort_by_nearness(plane.outer);
   if (step.walk == nullptr) step.walk = walk_for(step);
   step.work_items = plane.rows.blocks * plane.cols.blocks * iteration_count(plane.outer);

@@ -58,11 +58,9 @@
 #endif
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
-#define RESTRIDE_CPU_IS_AMD() (__builtin_cpu_is("amd") != 0)
 // A plan may be made from another file's static initialiser, before the runtime has looked.
 #define RESTRIDE_CPU_SUPPORTS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature) != 0)
 #else
-#define RESTRIDE_CPU_IS_AMD() false
 #define RESTRIDE_CPU_SUPPORTS(feature) false
 #endif
 
@@ -82,6 +80,13 @@
 #define RESTRIDE_HIDE(where, variable) __asm__ volatile("" : where(variable))
 #else
 #define RESTRIDE_HIDE(where, variable) static_cast<void>(variable)
+#endif
+
+// Keeps the compiler from moving a store across this point.
+#if defined(__GNUC__) || defined(__clang__)
+#define RESTRIDE_KEEP_STORE_ORDER() __asm__ volatile("" : : : "memory")
+#else
+#define RESTRIDE_KEEP_STORE_ORDER() _ReadWriteBarrier()
 #endif
 
 // a /= b for x86's vectors. Under -ffast-math, compilers turn even the intrinsic into an estimate.

@@ -45,7 +45,6 @@ inline std::vector<Candidate> candidates_for(const Plan& estimated, Stores store
     Candidate candidate{choice, estimated};
     PlanState& changed = Access::state(candidate.plan);
     apply_choice(changed, choice);
-
     store_steps(changed);
     const auto is_same = [&](const Candidate& known) {
       return run_alike(Access::state(known.plan), changed);

@@ -40,12 +40,24 @@ inline CacheSizes detect_cache_sizes() {
   return {size_or(1, 32 * kib), l2_bytes, greater(size_or(3, 8192 * kib), l2_bytes)};
 }
 
-// One core of a Xeon streams more slowly than it writes runs through the cache, at any size. AMD's
-// cores stream well.
+// So much that a core mostly waits for memory, or for a shared cache that is hardly faster.
+inline bool is_far_beyond_l2(int64_t bytes, const CacheSizes& caches) {
+  return bytes > 8 * caches.l2_bytes;
+}
+
+// Streaming starts where it would pay even if the destination were read straight afterwards.
 inline Streaming streaming_for(int64_t dst_bytes, const CacheSizes& caches) {
-  if (RESTRIDE_CPU_IS_AMD())
-    return dst_bytes > caches.last_level_bytes / 4 ? Streaming::all : Streaming::none;
-  return dst_bytes > caches.last_level_bytes / 3 ? Streaming::scattered : Streaming::none;
+  if (dst_bytes <= caches.l2_bytes) return Streaming::none;
+  const bool has_avx512 = RESTRIDE_CPU_SUPPORTS("avx512f");
+  // A core of a Skylake Xeon streams more slowly than it writes runs through the cache, at any
+  // size.
+  if (has_avx512 && !RESTRIDE_CPU_SUPPORTS("avx512vbmi"))
+    return dst_bytes > caches.last_level_bytes / 3 ? Streaming::scattered : Streaming::none;
+  // Those of later Xeons, which their L2 gives away, gain little from the shared cache.
+  const bool is_later_xeon = has_avx512 && caches.l2_bytes > 1 << 20;
+  const bool pays = dst_bytes > caches.last_level_bytes / 4 ||
+                    (is_later_xeon && is_far_beyond_l2(2 * dst_bytes, caches));
+  return pays ? Streaming::all : Streaming::none;
 }
 
 }  // namespace RESTRIDE_ISA

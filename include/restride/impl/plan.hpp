@@ -47,7 +47,7 @@ inline Conditions conditions_for(int64_t src_bytes, int64_t dst_bytes, Stores st
   const int64_t bytes = src_bytes + dst_bytes;
   // A little more than L2 still mostly hits.
   const bool beyond_l2 = bytes > caches.l2_bytes + caches.l2_bytes / 4;
-  return {caches.l1_bytes, beyond_l2, bytes > 8 * caches.l2_bytes,
+  return {caches.l1_bytes, beyond_l2, is_far_beyond_l2(bytes, caches),
           streaming,       nullptr,   Search::full};
 }
 

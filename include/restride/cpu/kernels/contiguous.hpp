@@ -29,8 +29,8 @@ inline bool fit(Plane& plane) {
 
 inline double cost(const Plane& /*plane*/) { return 0; }
 
-inline void prepare(Step& step, const Conditions& /*conditions*/) {
-  step.kernel_streams = step.streams;
+inline void prepare(Step& step, const Conditions& conditions) {
+  step.streams = conditions.streaming == Streaming::all;
   step.kernel = step.streams ? stream_block : copy_block;
   set_block(step.plane.rows, block_bytes);
   set_block(step.plane.cols, 1);

@@ -10,6 +10,9 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace deinterleave {
 
+// The source is one stream, and the hardware stops fetching it at the end of each page.
+inline constexpr int prefetch_bytes = 4096;
+
 template <int Bytes, int Slots>
 struct Kernels {
   using Network = simd::PixelNetwork<Bytes, Slots>;
@@ -30,7 +33,6 @@ struct Kernels {
       for (int i = 0; i < Network::vector_count; ++i) {
         const int channel = i / Network::plane_vectors;
         const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
-
         if (channel < used) simd::store(planes[channel] + offset, vectors[i]);
       }
     }
@@ -45,6 +47,37 @@ struct Kernels {
       move_exactly<Bytes>(block.dst + block.dst_cols[c] + last * Bytes,
                           block.src + last * pixel_bytes + c * Bytes);
     }
+  }
+
+  // Enough pixels for a line of each plane.
+  static void streamed(Block& block) {
+    constexpr int group = line_bytes / Bytes;
+    constexpr int parts = Network::plane_vectors;
+    const int64_t count = block.rows;
+    int64_t pixel = steps_to_line(block.dst + block.dst_cols[0], Bytes, count);
+    if (pixel == count) return direct(block);
+    move_edge(block, 0, pixel, 0, Slots);
+    const Network network;
+    const Byte* const src = block.src;
+    Byte* planes[to_size(Slots)];
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Slots; ++i) planes[i] = block.dst + block.dst_cols[i];
+    for (; pixel + group <= count; pixel += group) {
+      simd::Vector vectors[group / Network::pixels][to_size(Network::vector_count)];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < group / Network::pixels; ++i)
+        network.load_planes(src + (pixel + i * Network::pixels) * pixel_bytes, vectors[i]);
+      RESTRIDE_UNROLL
+      for (int channel = 0; channel < Slots; ++channel) {
+        RESTRIDE_PREFETCH_L2(src + pixel * pixel_bytes + channel * line_bytes + prefetch_bytes);
+        RESTRIDE_UNROLL
+        for (int i = 0; i < line_vectors; ++i) {
+          simd::stream(planes[channel] + pixel * Bytes + i * simd::vector_bytes,
+                       vectors[i / parts][channel * parts + i % parts]);
+        }
+      }
+    }
+    move_edge(block, pixel, count, 0, Slots);
   }
 
   // Where another pixel follows, a whole slot can be read: its excess stays inside the source.
@@ -110,9 +143,14 @@ inline double cost(const Plane& plane) {
 
 inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  set_block(plane.rows, conditions.block_bytes / 2 / (slots(plane) * plane.unit_bytes));
+  step.streams = is_direct(plane) && plane.cols.count == slots(plane) &&
+                 cols_share_alignment(plane) &&
+                 pixels::should_stream(plane, slots(plane), conditions);
+  const int64_t block_bytes =
+      step.streams ? 4 * conditions.block_bytes : conditions.block_bytes / 2;
+  set_block(plane.rows, block_bytes / (slots(plane) * plane.unit_bytes));
   set_block(plane.cols, plane.cols.count);
-  step.kernel = pixels::find_kernel<Kernels>(plane.unit_bytes, slots(plane), !is_direct(plane));
+  step.kernel = pixels::find_kernel<Kernels>(step, slots(plane), !is_direct(plane));
 }
 
 inline constexpr Strategy strategy{"deinterleave", "interleaved pixels become a few planes", fit,

@@ -19,6 +19,15 @@ struct Kernels {
   using Network = simd::PixelNetwork<Bytes, Channels>;
   static constexpr int pixel_bytes = Bytes * Channels;
 
+  RESTRIDE_INLINE static void load(const Byte* const* planes, int64_t pixel,
+                                   simd::Vector* vectors) {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Network::vector_count; ++i) {
+      const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
+      vectors[i] = simd::load(planes[i / Network::plane_vectors] + offset);
+    }
+  }
+
   // Channels past `used` repeat the first plane.
   static void run(const Byte* src, const int64_t* plane_offsets, int64_t used, Byte* dst,
                   int64_t count) {
@@ -29,11 +38,7 @@ struct Kernels {
     for (int64_t done = 0; done < count; done += Network::pixels) {
       const int64_t pixel = lesser(done, count - Network::pixels);
       simd::Vector vectors[to_size(Network::vector_count)];
-      RESTRIDE_UNROLL
-      for (int i = 0; i < Network::vector_count; ++i) {
-        const int64_t offset = pixel * Bytes + i % Network::plane_vectors * simd::vector_bytes;
-        vectors[i] = simd::load(planes[i / Network::plane_vectors] + offset);
-      }
+      load(planes, pixel, vectors);
       RESTRIDE_UNROLL
       for (int i = 0; i < Network::pixels * pixel_bytes; i += line_bytes)
         RESTRIDE_PREFETCH_L1(dst + pixel * pixel_bytes + i + prefetch_bytes);
@@ -43,6 +48,32 @@ struct Kernels {
 
   static void direct(Block& block) {
     run(block.src, block.src_rows, Channels, block.dst, block.cols);
+  }
+
+  // A line from each plane makes whole lines of pixels.
+  static void streamed(Block& block) {
+    constexpr int group = line_bytes / Bytes;
+    const int64_t count = block.cols;
+    int64_t pixel = steps_to_line(block.dst, pixel_bytes, count);
+    if (pixel == count) return direct(block);
+    move_edge(block, 0, Channels, 0, pixel);
+    const Network network;
+    Byte* const dst = block.dst;
+    const Byte* planes[to_size(Channels)];
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Channels; ++i) planes[i] = block.src + block.src_rows[i];
+    for (; pixel + group <= count; pixel += group) {
+      simd::Vector vectors[group / Network::pixels][to_size(Network::vector_count)];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < group / Network::pixels; ++i)
+        load(planes, pixel + i * Network::pixels, vectors[i]);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < group / Network::pixels; ++i) {
+        network.template store_pixels<simd::stream>(
+            dst + (pixel + i * Network::pixels) * pixel_bytes, vectors[i]);
+      }
+    }
+    move_edge(block, 0, Channels, pixel, count);
   }
 
   // Where pixels are dense, a whole slot is stored and the next pixel overwrites its excess.
@@ -105,12 +136,14 @@ inline double cost(const Plane& plane) {
 
 inline void prepare(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  // A block can be half as long again as its target.
+  step.streams = is_direct(plane) && pixels::should_stream(plane, slots(plane), conditions);
+  // A block can be half as long again as its target. Streamed ones are long, to have few edges.
   const int64_t plane_bytes = plane.padding_rows != 0 ? max_padding_row_bytes / 2
+                              : step.streams          ? 2 * conditions.block_bytes
                                                       : conditions.block_bytes / plane.rows.count;
   set_block(plane.rows, plane.rows.count);
   set_block(plane.cols, plane_bytes / plane.unit_bytes);
-  step.kernel = pixels::find_kernel<Kernels>(plane.unit_bytes, slots(plane), !is_direct(plane));
+  step.kernel = pixels::find_kernel<Kernels>(step, slots(plane), !is_direct(plane));
 }
 
 inline constexpr Strategy strategy{"interleave", "a few planes become interleaved pixels", fit,

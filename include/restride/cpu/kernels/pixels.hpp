@@ -1,10 +1,8 @@
 // What interleave and deinterleave share: the channel counts that have a network.
 #pragma once
 
-#include "restride/cpu/block.hpp"
-#include "restride/cpu/moves.hpp"
-#include "restride/cpu/plane.hpp"
 #include "restride/cpu/simd/networks.hpp"
+#include "restride/cpu/streaming.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -36,20 +34,33 @@ constexpr int64_t min_pixels(int64_t element_bytes) {
   return (simd::has_byte_shuffle ? 1 : 2) * simd::vector_bytes >> log2_of(element_bytes);
 }
 
-// `Family<Bytes, Channels>` has the kernels `direct` and, for pixels of up to a lane, `widened`.
+// With more channels than this, a line from each would not fit in the registers.
+inline constexpr int max_streamed_channels = 4;
+
+// Streaming is for a plane so long that its two ends hardly count.
+inline bool should_stream(const Plane& plane, int64_t channels, const Conditions& conditions) {
+  return conditions.streaming == Streaming::all && channels <= max_streamed_channels &&
+         plane.rows.count * plane.cols.count * plane.unit_bytes >= 256 * line_bytes;
+}
+
+// `Family<Bytes, Channels>` has the kernels `direct`, `streamed` and, for pixels of up to a lane,
+// `widened`.
 template <template <int, int> class Family, int Bytes = 1, int Channels = 2>
-Kernel find_kernel(int64_t element_bytes, int64_t channels, bool widened) {
-  if (element_bytes == Bytes && channels == Channels) {
+Kernel find_kernel(const Step& step, int64_t channels, bool widened) {
+  if (step.plane.unit_bytes == Bytes && channels == Channels) {
     if constexpr (Channels != 3 && can_widen(Bytes, Channels)) {
       if (widened) return Family<Bytes, Channels>::widened;
+    }
+    if constexpr (simd::has_streaming && Channels <= max_streamed_channels) {
+      if (step.streams) return Family<Bytes, Channels>::streamed;
     }
     return Family<Bytes, Channels>::direct;
   }
   if constexpr (Channels < max_channels(Bytes)) {
     constexpr int more = Channels < 4 ? Channels + 1 : 2 * Channels;
-    return find_kernel<Family, Bytes, more>(element_bytes, channels, widened);
+    return find_kernel<Family, Bytes, more>(step, channels, widened);
   } else if constexpr (Bytes < 8) {
-    return find_kernel<Family, 2 * Bytes, 2>(element_bytes, channels, widened);
+    return find_kernel<Family, 2 * Bytes, 2>(step, channels, widened);
   } else {
     return nullptr;
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "restride/cpu/kernels/units.hpp"
+#include "restride/cpu/streaming.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -14,6 +15,48 @@ inline void move_long(Block& block) {
   const int64_t bytes = block.plane->unit_bytes;
   units::for_each_unit<1>(block, bytes,
                           [=](Byte* dst, const Byte* src) { move_lines(dst, src, bytes); });
+}
+
+// A line is gathered lane by lane, since it may span two units or more.
+inline void stream_column(const Block& block, const Byte* src, Byte* dst) {
+  constexpr int lane = simd::lane_bytes;
+  const int64_t unit_bytes = block.plane->unit_bytes;
+  const int64_t* row = block.src_rows;
+  const Byte* from = nullptr;
+  const Byte* unit_end = nullptr;
+  const auto next_lane = [&]() RESTRIDE_INLINE_LAMBDA {
+    if (from == unit_end) unit_end = (from = src + *row++) + unit_bytes;
+    return (from += lane) - lane;
+  };
+  Byte* const end = dst + block.rows * unit_bytes;
+  for (; dst != end && bytes_past_line(dst) != 0; dst += lane) move_exactly<lane>(dst, next_lane());
+  for (; end - dst >= line_bytes; dst += line_bytes) {
+    simd::Vector vectors[line_vectors];
+    RESTRIDE_UNROLL
+    for (simd::Vector& vector : vectors) {
+      const Byte* low = next_lane();
+      vector = simd::load_lanes(low, simd::lanes > 1 ? next_lane() : low);
+    }
+    RESTRIDE_UNROLL
+    for (int i = 0; i < line_vectors; ++i) simd::stream(dst + i * simd::vector_bytes, vectors[i]);
+  }
+  for (; dst != end; dst += lane) move_exactly<lane>(dst, next_lane());
+}
+
+inline void streamed(Block& block) {
+  const int64_t col_bytes = block.rows * block.plane->unit_bytes;
+  for (int64_t c = 0; c < block.cols; ++c) {
+    Byte* dst = block.dst + block.dst_cols[c];
+    if (bytes_past_line(dst) != 0) RESTRIDE_PREFETCH_L1(dst + col_bytes);
+    block.next.advance(col_bytes / line_bytes);
+    stream_column(block, block.src + c * block.src_col_step, dst);
+  }
+}
+
+inline bool can_stream(const Plane& plane) {
+  return plane.tail_bytes == 0 && plane.unit_bytes % simd::lane_bytes == 0 &&
+         dst_step(plane.rows) == plane.unit_bytes &&
+         plane.rows.count * plane.unit_bytes >= 16 * line_bytes;
 }
 
 inline Kernel kernel_for(const Plane& plane) {
@@ -27,8 +70,9 @@ inline Kernel kernel_for(const Plane& plane) {
 inline bool fit(Plane& plane) { return units::fills_a_lane(plane) && units::fit(plane); }
 
 inline void prepare(Step& step, const Conditions& conditions) {
+  step.streams = conditions.streaming == Streaming::all && can_stream(step.plane);
   units::set_blocks(step, conditions);
-  step.kernel = kernel_for(step.plane);
+  step.kernel = step.streams ? streamed : kernel_for(step.plane);
 }
 
 inline constexpr Strategy strategy{"runs", "each unit is at least one vector", fit, units::cost,

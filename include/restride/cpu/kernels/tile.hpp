@@ -7,14 +7,16 @@
 // In a cache, tiles go across a few lines of the source and then down. From memory they go down a
 // panel of K columns, while the next block is prefetched. At an edge, the last tile is shifted back
 // over the one before.
+//
+// To stream, enough tiles are stacked to give each column a whole line.
 #pragma once
 
 #include <cstring>
 #include <type_traits>
 
 #include "restride/cpu/addresses.hpp"
-#include "restride/cpu/plane.hpp"
 #include "restride/cpu/simd/networks.hpp"
+#include "restride/cpu/streaming.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -30,11 +32,32 @@ constexpr int64_t rows_in_tiles(int64_t rows, int64_t width) {
   return rows < height ? 0 : simd::lanes > 1 && left_over <= width ? rows - left_over : rows;
 }
 
+inline bool is_one_run(const Plane& plane) {
+  return plane.rows.count <= max_listed_block && cols_are_dense(plane, plane.rows.count);
+}
+
+inline Block rows_of(Block block, int64_t top, int64_t bottom) {
+  block.src_rows += top;
+  block.dst += top * block.dst_row_step;
+  block.rows = bottom - top;
+  return block;
+}
+
 template <int Bytes>
 struct Kernels {
   static constexpr int width = simd::lane_elements<Bytes>;
   static constexpr int height = width * simd::lanes;
   static constexpr int lines = static_cast<int>(divide_up(width * simd::vector_bytes, line_bytes));
+
+  // Leaves `rows` at the next tile down.
+  template <class Rows>
+  RESTRIDE_INLINE static void load_tile(Rows& rows, simd::Vector* columns) {
+    Rows lower = rows.later(height - width);
+    RESTRIDE_UNROLL
+    for (int i = 0; i < width; ++i) columns[i] = simd::load_lanes(rows.next(), lower.next());
+    simd::transpose_lanes<Bytes>(columns);
+    rows = lower;
+  }
 
   // Tiles, one below the other. Each column's stores follow one another, so they share a line's
   // visit. `before_column(column, i)` can prefetch if it is forced inline: GCC drops a call that
@@ -49,13 +72,7 @@ struct Kernels {
     } else {
       simd::Vector vectors[to_size(Tiles)][to_size(width)];
       RESTRIDE_UNROLL
-      for (int t = 0; t < Tiles; ++t) {
-        Rows lower = rows.later(height - width);
-        RESTRIDE_UNROLL
-        for (int i = 0; i < width; ++i) vectors[t][i] = simd::load_lanes(rows.next(), lower.next());
-        simd::transpose_lanes<Bytes>(vectors[t]);
-        rows = lower;
-      }
+      for (int t = 0; t < Tiles; ++t) load_tile(rows, vectors[t]);
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
         Byte* column = cols.next();
@@ -143,7 +160,84 @@ struct Kernels {
     }
   }
 
+  // As down(), for a block whose columns are whole lines, or that is one tile high and dense.
+  template <int Tiles>
+  static void stream_down(const Block& block, Prefetcher& prefetcher) {
+    const Block b = block;
+    Prefetcher next = prefetcher;
+    for (int64_t panel = 0; panel < b.cols; panel += width) {
+      const int64_t c = lesser(panel, b.cols - width);
+      for (int64_t r = 0; r < b.rows; r += Tiles * height) {
+        auto rows = rows_from<ByTable>(b, r, c * Bytes);
+        simd::Vector vectors[to_size(Tiles)][to_size(width)];
+        if constexpr (Tiles * width <= 16) {
+          RESTRIDE_UNROLL
+          for (int t = 0; t < Tiles; ++t) load_tile(rows, vectors[t]);
+        } else {
+          for (int t = 0; t < Tiles; ++t) load_tile(rows, vectors[t]);
+        }
+        auto cols = cols_from<ByTable>(b, c, r * Bytes);
+        RESTRIDE_UNROLL
+        for (int i = 0; i < width; ++i) {
+          Byte* column = cols.next();
+          RESTRIDE_UNROLL
+          for (int t = 0; t < Tiles; ++t)
+            simd::stream(column + t * simd::vector_bytes, vectors[t][i]);
+        }
+        next.advance(Tiles * lines);
+      }
+    }
+    prefetcher = next;
+  }
+
+  static void move_rows(const Block& block, int64_t top, int64_t bottom) {
+    if (bottom - top < width) return move_edge(block, top, bottom, 0, block.cols);
+    Block edge = rows_of(block, top, bottom);
+    across<ByTable>(edge);
+  }
+
+  // Each column has its own two edges.
+  static void streamed(Block& block) {
+    const int64_t top = steps_to_line(block.dst + block.dst_cols[0], Bytes, block.rows);
+    const int64_t bottom = block.rows - (block.rows - top) % (line_bytes / Bytes);
+    move_rows(block, 0, top);
+    stream_down<line_vectors>(rows_of(block, top, bottom), block.next);
+    move_rows(block, bottom, block.rows);
+  }
+
+  // Where each column follows the last, so that a line may hold the end of one and the start of the
+  // next, the block is cut at lines instead. Its first rows go to the bottom, read one column
+  // later.
+  static void streamed_dense(Block& block) {
+    const int64_t skipped = steps_to_line(block.dst, Bytes, block.rows * block.cols);
+    const int64_t left = skipped / block.rows;
+    const int64_t top = skipped % block.rows;
+    const bool is_half_line = block.rows * Bytes < line_bytes;
+    Block cut = block;
+    cut.cols = (block.cols - left - (top != 0 ? 1 : 0)) & (is_half_line ? ~1 : ~0);
+    if (cut.cols < width) return across<ByTable>(block);
+    int64_t src_rows[2 * max_listed_block];
+    for (int64_t r = 0; r < block.rows; ++r)
+      src_rows[r < top ? r + block.rows - top : r - top] =
+          block.src_rows[r] + (r < top ? Bytes : 0);
+    cut.src_rows = src_rows;
+    cut.src += left * Bytes;
+    cut.dst += skipped * Bytes;
+    move_edge(block, 0, block.rows, 0, left);
+    move_edge(block, 0, top, left, left + 1);
+    if constexpr (line_vectors == 2) {
+      if (is_half_line) stream_down<1>(cut, block.next);
+    }
+    if (!is_half_line) stream_down<line_vectors>(cut, block.next);
+    const int64_t right = left + cut.cols;
+    move_edge(block, top, block.rows, right, lesser(right + 1, block.cols));
+    move_edge(block, 0, block.rows, right + 1, block.cols);
+  }
+
   static Kernel choose(const Step& step) {
+    if constexpr (simd::has_streaming) {
+      if (step.streams) return is_one_run(step.plane) ? streamed_dense : streamed;
+    }
     if (step.prefetches && step.plane.rows.count >= height) return down;
     return is_evenly_spaced(step.plane) ? across<ByStep> : across<ByTable>;
   }
@@ -172,22 +266,24 @@ inline double cost(const Plane& plane) {
          per_plane_cost(plane, 10);
 }
 
-// Whether a block writes short pieces of many columns, in whole lines. An ordinary store would wait
-// for each line to be read first, with no run for the hardware's prefetcher to follow.
-inline bool is_scattered(const Plane& plane) {
+inline bool should_stream(const Plane& plane, const Conditions& conditions) {
+  const int64_t col_bytes = plane.rows.count * plane.unit_bytes;
+  if (conditions.streaming == Streaming::none || col_bytes * plane.cols.count < 64 * line_bytes)
+    return false;
+  if (is_one_run(plane)) {
+    return conditions.streaming == Streaming::all &&
+           (col_bytes % line_bytes == 0 || (line_vectors == 2 && col_bytes == simd::vector_bytes));
+  }
+  // Short pieces of many columns leave the hardware's prefetcher no run to follow.
   constexpr int64_t followed_streams = 64;
-  const bool is_one_run = plane.rows.count <= max_listed_block &&
-                          dst_step(plane.cols) == plane.rows.count * plane.unit_bytes;
-  return !is_one_run && plane.cols.count > followed_streams &&
-         dst_step(plane.cols) % line_bytes == 0;
+  return (conditions.streaming == Streaming::all || plane.cols.count > followed_streams) &&
+         cols_share_alignment(plane) && col_bytes >= 4 * line_bytes;
 }
 
 // Only one line of each row is live at a time, so the size of a block is no limit of the cache's.
 // It is how far ahead the prefetcher works, and how long the runs are on either side.
 inline void set_blocks(Step& step, const Conditions& conditions) {
   Plane& plane = step.plane;
-  step.streams = conditions.streaming == Streaming::all ||
-                 (conditions.streaming == Streaming::scattered && is_scattered(plane));
   const int64_t scale = step.streams || !conditions.beyond_l2 ? 1
                         : conditions.far_beyond_l2            ? 8
                                                               : 4;
@@ -197,9 +293,11 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   // Whole columns give each thread a part of the destination to itself.
   const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
   set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
-  if (step.streams && plane.rows.blocks > 1 && dst_step(plane.cols) % line_bytes == 0) {
+  if (step.streams) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
-    set_block(plane.rows, 2 * line_bytes / plane.unit_bytes);
+    const int64_t line_rows = line_bytes / plane.unit_bytes;
+    const int64_t lines = greater(2, units / plane.cols.count / line_rows);
+    set_block(plane.rows, is_one_run(plane) ? plane.rows.count : lines * line_rows);
   }
   set_block(plane.cols, divide_down(units, plane.rows.block));
   // A small plane is over before the prefetcher has paid for being aimed.
@@ -216,10 +314,12 @@ inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& 
 }
 
 // Whether one side is a few long streams, which the hardware follows by itself.
-inline bool has_few_streams(const Plane& plane, const Conditions& conditions) {
+inline bool has_few_streams(const Step& step, const Conditions& conditions) {
+  const Plane& plane = step.plane;
   const Side& rows = plane.rows;
   const Side& cols = plane.cols;
   const bool few_rows = rows.count <= 24 && cols.blocks > 1;
+  if (step.streams) return few_rows;
   const bool few_cols = cols.count <= 32 && rows.blocks > 1 && src_step(rows) <= 2 * line_bytes;
   const int64_t open_cols = lesser(cols.count, sweep_bytes >> log2_of(plane.unit_bytes));
   return (few_rows || few_cols) && !lines_collide(open_cols, dst_step(cols), conditions);
@@ -228,8 +328,9 @@ inline bool has_few_streams(const Plane& plane, const Conditions& conditions) {
 inline void prepare(Step& step, const Conditions& conditions) {
   constexpr Kernel (*choose[])(const Step&) = {Kernels<1>::choose, Kernels<2>::choose,
                                                Kernels<4>::choose, Kernels<8>::choose};
+  step.streams = should_stream(step.plane, conditions);
   set_blocks(step, conditions);
-  step.prefetches = step.prefetches && !has_few_streams(step.plane, conditions);
+  step.prefetches = step.prefetches && !has_few_streams(step, conditions);
   step.kernel = choose[log2_of(step.plane.unit_bytes)](step);
   if (is_evenly_spaced(step.plane) && !step.prefetches && !step.streams)
     step.plane.rows.listed = step.plane.cols.listed = false;

@@ -175,7 +175,6 @@ inline void run(const Step& step, const Byte* src, Byte* dst, const Byte* fill, 
 
 inline void prepare(Step& step, const Conditions& /*conditions*/) {
   step.kernel = nullptr;
-  step.streams = false;
   step.walk = run;
 }
 

@@ -93,8 +93,9 @@ inline double cost(const Plane& plane) {
 }
 
 inline void set_blocks(Step& step, const Conditions& conditions) {
-  // Each column's prefetches come in one burst, so a column should be only a few lines.
-  constexpr int64_t col_bytes = 1024;
+  // Each column's prefetches come in one burst, so a column should be only a few lines. A streamed
+  // one is longer, since its two ends may be partial lines.
+  const int64_t col_bytes = step.streams ? 4096 : 1024;
   Plane& plane = step.plane;
   const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
   set_block(plane.rows, lesser(col_bytes / unit_bytes, max_listed_block / 2));

@@ -67,18 +67,18 @@ RESTRIDE_INLINE void load_by_lane(const Byte* src, Vector* vectors) {
 }
 
 // The inverse of load_by_lane(), with whole-register stores.
-template <int Count, int Index = 0>
+template <int Count, auto Store, int Index = 0>
 RESTRIDE_INLINE void store_by_lane(Byte* dst, const Vector* vectors) {
   if constexpr (Index < Count) {
     constexpr int low = 2 * Index;
     constexpr int high = low + 1;
     if constexpr (lanes == 1) {
-      store(dst, vectors[Index]);
+      Store(dst, vectors[Index]);
     } else {
-      store(dst,
+      Store(dst,
             join_lanes<low / Count, high / Count>(vectors[low % Count], vectors[high % Count]));
     }
-    store_by_lane<Count, Index + 1>(dst + vector_bytes, vectors);
+    store_by_lane<Count, Store, Index + 1>(dst + vector_bytes, vectors);
   }
 }
 
@@ -151,6 +151,7 @@ class PixelNetwork {
   }
 
   // Overwrites `planes`.
+  template <auto Store = store>
   RESTRIDE_INLINE void store_pixels(Byte* dst, Vector* planes) const {
     if constexpr (by_structures) {
       store_structures<Bytes, Channels>(dst, planes);
@@ -163,14 +164,14 @@ class PixelNetwork {
         mixed[i] =
             select_bytes(mask(i, 0), planes[0], select_bytes(mask(i, 1), planes[1], planes[2]));
       }
-      store_by_lane<3>(dst, mixed);
+      store_by_lane<3, Store>(dst, mixed);
     } else {
       if constexpr (Channels == 3) {
         unzip_rounds<Bytes, vector_count, plane_vectors * elements>(planes);
       } else {
         zip_rounds<Bytes, Channels, Channels>(planes);
       }
-      store_by_lane<vector_count>(dst, planes);
+      store_by_lane<vector_count, Store>(dst, planes);
     }
   }
 

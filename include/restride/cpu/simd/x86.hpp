@@ -63,6 +63,7 @@ RESTRIDE_INLINE void store_lanes(Byte* low, Byte* /*high*/, Vector vector) { sto
 
 RESTRIDE_INLINE void stream(Byte* dst, Vector vector) {
   RESTRIDE_MM_SI(stream)(reinterpret_cast<Vector::register_type*>(dst), vector);
+  RESTRIDE_KEEP_STORE_ORDER();  // Or the pieces of different lines get mixed.
 }
 
 RESTRIDE_INLINE void stream_fence() { _mm_sfence(); }
