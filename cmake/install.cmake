@@ -8,8 +8,14 @@ set_target_properties(restride_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS restride restride_headers EXPORT restride-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT restride-targets NAMESPACE restride:: DESTINATION ${config_dir})
 install(DIRECTORY include/restride TYPE INCLUDE)
-install(FILES LICENSE NOTICE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/restride)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/restride)
+install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/restride)
+if(PROJECT_IS_TOP_LEVEL)
+  install(FILES README.md TYPE DOC)
+  install(DIRECTORY docs TYPE DOC)
+else()
+  # So that a parent can export() a target that links this one.
+  export(TARGETS restride NAMESPACE restride:: FILE restride-targets.cmake)
+endif()
 
 # An export of its own, so that only those who ask for it need the CUDA toolkit.
 if(RESTRIDE_HAS_CUDA)
@@ -20,7 +26,8 @@ endif()
 
 # Every release accepts the programs that were written for an earlier one.
 write_basic_package_version_file(restride-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/restride-config.cmake ${PROJECT_BINARY_DIR}/restride-config-version.cmake
+configure_file(cmake/restride-config.cmake.in restride-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/restride-config.cmake ${PROJECT_BINARY_DIR}/restride-config-version.cmake
   DESTINATION ${config_dir})
 
 # A C compiler does not link the C++ runtime unless it is told to.

@@ -92,17 +92,18 @@ class Packer {
     }
     const auto [top, left] =
         corner_of(image, packing_.placement, axis('H').extent, axis('W').extent);
-    Picture picture{address_of(image.data),
-                    moved(address_of(dst_), offset_bytes),
-                    pitch_of(image),
-                    static_cast<Index>(top),
-                    static_cast<Index>(left),
-                    static_cast<Index>(image.height),
-                    static_cast<Index>(image.width),
-                    static_cast<std::uint8_t>(channel_count(image.format) * image.dtype.bytes),
-                    {}};
+    Picture picture{
+        address_of(image.data),
+        moved(address_of(dst_), offset_bytes),
+        pitch_of(image),
+        static_cast<Index>(top),
+        static_cast<Index>(left),
+        static_cast<Index>(image.height),
+        static_cast<Index>(image.width),
+        static_cast<std::uint8_t>(channel_count(image.pixel_format) * image.dtype.bytes),
+        {}};
     const Transform transform = transform_for(image, packing_);
-    for (int c = 0; c < channel_count(packing_.channels); ++c) {
+    for (int c = 0; c < channel_count(packing_.pixel_format); ++c) {
       picture.sources[c] = static_cast<std::int8_t>(source_channel(Access::state(transform), c));
     }
     return picture;
@@ -196,13 +197,13 @@ class Packer {
     const DType from = conversion.formula.from;
     const DType to = conversion.formula.to;
     const Transform transform =
-        border_transform(packing_).channels(packing_.channels, packing_.channels);
+        border_transform(packing_).channels(packing_.pixel_format, packing_.pixel_format);
     for (int c = 0; c < axis('C').extent; ++c) {
       job.channel_offsets_bytes[c] = slot_offset_bytes(axis('C'), axis('C').first + c);
       RunCaster::write_transformed(packing_.fill[c], Access::state(transform), from, to, c,
                                    find_casts(batch_.tier),
                                    reinterpret_cast<Byte*>(&job.border[c]));
-      if (channel_letters(packing_.channels)[to_size(c)] != 'A') continue;
+      if (channel_letters(packing_.pixel_format)[to_size(c)] != 'A') continue;
       RunCaster::write_constant_channel(Access::state(transform), from, to, c,
                                         find_casts(batch_.tier),
                                         reinterpret_cast<Byte*>(&job.alpha));

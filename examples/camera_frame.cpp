@@ -15,7 +15,7 @@ int main() {
   const restride::View input = restride::view(memory.data(), "NCHW", {1, 3, 480, 640});
 
   restride::Packing packing;
-  packing.channels = restride::PixelFormat::rgb;
+  packing.pixel_format = restride::PixelFormat::rgb;
   packing.transform = restride::Transform::normalise(0, 1, restride::Units::zero_to_one);
   packing.placement = restride::Placement::centre();
   packing.fill = 114;

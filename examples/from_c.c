@@ -13,13 +13,14 @@ int main(void) {
       .dtype = RESTRIDE_F32, .format = "NCHW", .rank = 4, .extents = {1, 3, height, width}};
   const double mean[] = {0.485, 0.456, 0.406};
   const double deviation[] = {0.229, 0.224, 0.225};
+  const int32_t swapped[] = {2, 1, 0};
   const restride_transform normalise = {.kind = RESTRIDE_NORMALISE,
                                         .offsets = mean,
                                         .offset_count = 3,
                                         .scales = deviation,
                                         .scale_count = 3,
                                         .units = RESTRIDE_UNITS_ZERO_TO_ONE,
-                                        .channels = {2, 1, 0},
+                                        .channels = swapped,
                                         .channel_count = 3};
   const restride_options options = {.transform = &normalise};
 

@@ -23,7 +23,7 @@ add_library(restride api.cpp c_api.cpp tiers.cpp tuning.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)
 # C++ callers compile the layout of a Plan into their own code, and a minor release may change it.
-set_target_properties(restride PROPERTIES DEFINE_SYMBOL RESTRIDE_BUILDING_DLL
+set_target_properties(restride PROPERTIES DEFINE_SYMBOL RESTRIDE_BUILDING_SHARED
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(restride PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

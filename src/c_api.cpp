@@ -43,10 +43,29 @@ Status check_count(const char* what, int count) {
               "the {} is {}; it must be from 0 to {}", {what, count, max_rank});
 }
 
+Status check_reserved(const void* reserved) {
+  if (reserved == nullptr) return {};
+  return fail(StatusCode::unsupported,
+              "a reserved field is set, which only a later release can read");
+}
+
+// The format's own layout tells which axis is which.
+Layout with_rules(const Layout& plain, Format format, const restride_layout& given) {
+  bool has_rules = false;
+  for (int i = 0; plain.ok() && i < given.rank; ++i) {
+    const char axis = plain.axis_name(i);
+    if (given.pad_multiples[i] != 0) format = format.pad(axis, given.pad_multiples[i]);
+    if (given.pitches_bytes[i] != 0) format = format.pitch(axis, given.pitches_bytes[i]);
+    has_rules = has_rules || given.pad_multiples[i] != 0 || given.pitches_bytes[i] != 0;
+  }
+  return has_rules ? plain.as(format) : plain;
+}
+
 Layout layout_of(const restride_layout* given) {
   if (given == nullptr || given->format == nullptr)
     return Layout(is_null(given == nullptr ? "layout" : "format"));
   if (const Status rank = check_count("rank", given->rank); !rank.ok()) return Layout(rank);
+  if (given->reserved != nullptr) return Layout(check_reserved(given->reserved));
   if (given->dtype == 0 || given->dtype > RESTRIDE_C128)
     return Layout(unknown("dtype", given->dtype));
   const DType type = given->dtype < 0 ? dtype::opaque(-int64_t{given->dtype})
@@ -55,9 +74,13 @@ Layout layout_of(const restride_layout* given) {
   if (given->device.backend != nullptr) {
     Access::state(device) = {Device::Kind::cuda, given->device.index,
                              static_cast<const Backend*>(given->device.backend)};
+  } else if (given->device.index != 0) {
+    return Layout(fail(StatusCode::invalid_argument,
+                       "the device has only an index; use restride_cuda_device()"));
   }
+  const Format format(given->format, given->block);
   const Layout dense =
-      Layout(type, Format(given->format, given->block), IntList(given->extents, given->rank))
+      with_rules(Layout(type, format, IntList(given->extents, given->rank)), format, *given)
           .on(device);
   return given->has_byte_strides
              ? dense.with_byte_strides(IntList(given->byte_strides, given->rank))
@@ -65,6 +88,7 @@ Layout layout_of(const restride_layout* given) {
 }
 
 Status read_options(const restride_options& given, const Layout& to, Options& options) {
+  RESTRIDE_TRY(check_reserved(given.reserved));
   if (given.stores < 0 || given.stores > RESTRIDE_STORES_STREAMING)
     return unknown("kind of stores", given.stores);
   options.stores = static_cast<Stores>(given.stores);
@@ -84,11 +108,14 @@ Status read_options(const restride_options& given, const Layout& to, Options& op
   return {};
 }
 
+Status check_list(const char* what, const void* list, int64_t count) {
+  if (count >= 0 && (count == 0) == (list == nullptr)) return {};
+  return fail(StatusCode::invalid_argument, "the {} are {}, but their count is {}",
+              {what, list == nullptr ? "null" : "given", count});
+}
+
 Status read_values(const char* what, const double* numbers, int64_t count, Values& values) {
-  if (count < 0 || (count == 0) != (numbers == nullptr)) {
-    return fail(StatusCode::invalid_argument, "the {} are {}, but their count is {}",
-                {what, numbers == nullptr ? "null" : "given", count});
-  }
+  RESTRIDE_TRY(check_list(what, numbers, count));
   if (count != 0) values = Values(numbers, count);
   return {};
 }
@@ -99,6 +126,8 @@ Status read_transform(const restride_transform& given, Transform& transform) {
   RESTRIDE_TRY(read_values("offsets", given.offsets, given.offset_count, offsets));
   RESTRIDE_TRY(read_values("scales", given.scales, given.scale_count, scales));
   RESTRIDE_TRY(check_count("length of the channel map", given.channel_count));
+  RESTRIDE_TRY(check_list("channels", given.channels, given.channel_count));
+  RESTRIDE_TRY(check_reserved(given.reserved));
   if (given.kind == RESTRIDE_CAST && (given.offsets != nullptr || given.scales != nullptr))
     return fail(StatusCode::invalid_argument,
                 "a cast takes no constants; set the transform's kind");

@@ -69,6 +69,17 @@ TEST_F(CApi, StridesBlocksAndPadding) {
   EXPECT_EQ(converted(&options), (Shorts{2, 4, 6, 9, 1, 3, 5, 9}));
 }
 
+TEST_F(CApi, APaddedAxisAndAPitch) {
+  const restride_layout from = c_layout(RESTRIDE_U8, "CW", {3, 2});
+  restride_layout to = c_layout(RESTRIDE_U8, "WC", {2, 3});
+  to.pad_multiples[1] = 4;
+  to.pitches_bytes[0] = 5;
+  Bytes result(10, 9);
+  const Bytes values{1, 2, 3, 4, 5, 6};
+  EXPECT_TRUE(is_ok(restride_convert(values.data(), &from, result.data(), &to, nullptr, &error)));
+  EXPECT_EQ(result, (Bytes{1, 3, 5, 0, 9, 2, 4, 6, 0, 9}));
+}
+
 TEST_F(CApi, PermuteAndOpaqueElements) {
   char result[13] = {};
   const int64_t shape[] = {2, 2};
@@ -127,8 +138,8 @@ TEST_F(CApi, EachKindOfTransformMatchesCpp) {
             in_cpp(f32, Transform::normalise(0.4, by_row, Units::zero_to_one, 'H').exact()));
 
   transform = {};
-  transform.channels[0] = 19;
-  transform.channels[1] = RESTRIDE_CONSTANT_CHANNEL;
+  const int32_t channels[] = {19, RESTRIDE_CONSTANT_CHANNEL};
+  transform.channels = channels;
   transform.channel_count = 2;
   transform.constant = 8;
   EXPECT_EQ(planned(c_layout(RESTRIDE_F32, "CHW", {2, 6, 9}), transform, {}, {}),
@@ -191,6 +202,12 @@ TEST_F(CApi, MistakesInStructsAreNamedAndTouchNothing) {
   to.dtype = 0, refuses(invalid, "no dtype with the number 0");
   to.dtype = 16, refuses(invalid, "no dtype with the number 16");
   to.has_byte_strides = true, refuses(RESTRIDE_OVERLAP, "");
+  to.device.index = 1, refuses(invalid, "restride_cuda_device");
+  to.pitches_bytes[1] = 2, refuses(invalid, "pitch");
+  to.reserved = &one, refuses(RESTRIDE_UNSUPPORTED, "reserved");
+  options.reserved = &one, refuses(RESTRIDE_UNSUPPORTED, "reserved");
+  transform.reserved = &one, refuses(RESTRIDE_UNSUPPORTED, "reserved");
+  transform.channel_count = 2, refuses(invalid, "the channels are null");
   options.stores = 3, refuses(invalid, "stores");
   options.padding_value = &one, options.keeps_padding = true, refuses(invalid, "both");
   transform.kind = 6, refuses(invalid, "no kind of transform with the number 6");

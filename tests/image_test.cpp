@@ -130,7 +130,7 @@ TEST(Image, OneBadImageIsNamedAndNothingIsWritten) {
   const Bytes pixels(300, 9);
   std::vector<float> memory(std::size_t{2} * 3 * 4 * 5, -1);
   const View batch = view(memory.data(), "NCHW", {2, 3, 4, 5});
-  const auto attempt = [&](const ConstImage& second, Placement placement = Placement::exact()) {
+  const auto attempt = [&](const ConstImage& second, Placement placement = Placement::same_size()) {
     const ConstImage images[] = {image(pixels.data(), 4, 5, PixelFormat::rgb), second};
     return pack(images, 2, batch, {PixelFormat::rgb, Transform::cast(), placement});
   };

@@ -120,6 +120,9 @@ TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
                   offset};
       trial.tiny_cache = offset % 32 != 0;
       ASSERT_TRUE(converts(from, to, trial)) << "offset " << offset;
+      if (offset != 16) continue;
+      for (const auto& [axis, extent] : extents)
+        ASSERT_TRUE(converts(TensorModel(from).flip(axis), to, trial)) << "flipped " << axis;
     }
   };
   for (const int64_t bytes : {1, 2, 4, 8}) {
@@ -129,6 +132,9 @@ TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
     check(bytes, "CW", line == 8 ? "CW8c" : "CW64c", {{'C', line == 8 ? 13 : 100}, {'W', 151}},
           "tile");
     check(bytes, "HW", "WH", {{'H', line / 2}, {'W', 333}}, nullptr);  // Half lines, for AVX2.
+    check(bytes, "ABCD", "DCBA", {{'A', 32}, {'B', 8}, {'C', 9}, {'D', 7}},
+          nullptr);  // Listed sides.
+    check(bytes, "CW", "CW4c", {{'C', 3}, {'W', 131 * line}}, nullptr);
     for (const int64_t channels : {2, 3, 4}) {
       const Extents extents{{'C', channels}, {'W', 131 * line}};
       check(bytes, "CW", "WC", extents, channels * bytes < 16 ? "interleave" : nullptr);

@@ -81,6 +81,12 @@ TEST(Layout, BadExtentsAndRulesAreNamed) {
                          "axis C is blocked"));
 }
 
+TEST(Layout, CarriesTheCallersOwnFailure) {
+  const Layout failed(Status(StatusCode::unsupported, "no such {} tensor"));
+  EXPECT_TRUE(fails_with(failed.flip('W').status(), StatusCode::unsupported, "no such {} tensor"));
+  static_assert(!std::is_convertible_v<char, Values> && dtype_of<char> == dtype::opaque(1));
+}
+
 TEST(Layout, SizeOverflowIsAnError) {
   constexpr int64_t big = int64_t{1} << 32;
   EXPECT_TRUE(fails_with(layout_status("HW", {big, big}), StatusCode::overflow, "size overflow"));

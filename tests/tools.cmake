@@ -9,7 +9,8 @@ endforeach()
 
 function(restride_add_example_test name expected_output)
   add_test(NAME example.${name} COMMAND restride-${name})
-  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}")
+  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}"
+    FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
 endfunction()
 
 restride_add_example_test(demo "All 7372800 elements.*deinterleave kernel")

@@ -1,4 +1,4 @@
-// One-shot conversions. Each makes a Plan and runs it; keep the plan if the shape repeats.
+// One-shot conversions. Each plans and then runs, so keep a Plan if the shape repeats.
 #pragma once
 
 #include "restride/plan.hpp"
@@ -15,6 +15,10 @@ RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, c
 RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
                             const IntList& axes, const Executor& executor,
                             const Options& options = {});
+
+/// A stream needs a Device before it, as below.
+Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+               const IntList& axes, const Stream& stream) = delete;
 
 inline namespace RESTRIDE_ISA {
 

@@ -83,6 +83,7 @@ template <class T>
 constexpr DType::Kind kind_of() {
   using Kind = DType::Kind;
   if (std::is_same_v<T, bool>) return Kind::boolean;
+  if (std::is_same_v<T, char>) return Kind::opaque;  // Its sign differs between platforms.
   if (std::is_integral_v<T>) return std::is_signed_v<T> ? Kind::signed_int : Kind::unsigned_int;
   if (std::is_same_v<T, float> || std::is_same_v<T, double>) return Kind::floating;
   if (std::is_same_v<T, Float16>) return Kind::floating;

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "restride/detail/access.hpp"
 #include "restride/detail/arithmetic.hpp"
 #include "restride/detail/fixed_vector.hpp"
 
@@ -28,8 +29,6 @@ struct FormatSpec {
   FixedVector<FormatRule, max_format_rules> rules;
   bool too_many_rules;
 };
-
-struct Access;
 
 }  // namespace detail
 
@@ -82,22 +81,4 @@ class Format {
   detail::FormatSpec spec_;
 };
 
-namespace detail {
-
-// Lets the library see the data inside its public classes.
-struct Access {
-  static constexpr const FormatSpec& spec(const Format& format) { return format.spec_; }
-
-  template <class Class>
-  static constexpr auto& state(Class& object) {
-    return object.state_;
-  }
-
-  template <class Class>
-  static auto stream(const Class& executor) {
-    return executor.stream();
-  }
-};
-
-}  // namespace detail
 }  // namespace restride

@@ -55,6 +55,9 @@ class Layout {
     return index < 0 ? 1 : geometry().axes[index].extent;
   }
 
+  /// By position, it is extents()[index].
+  int64_t extent(int index) const = delete;
+
   RESTRIDE_PER_ISA constexpr IntList extents() const { return detail::extents_of(geometry()); }
 
   /// Without padding. 0 for a failed layout.
@@ -63,7 +66,8 @@ class Layout {
   }
 
   /// The bytes to allocate behind the pointer, with padding and pitch. Crops and other reshapes
-  /// keep the size of the buffer that they look into. 0 for a failed layout.
+  /// keep the size of the buffer that they look into. Negative strides also reach bytes before the
+  /// pointer, which are not counted. 0 for a failed layout.
   constexpr int64_t size_bytes() const { return ok() ? geometry().size_bytes : 0; }
 
   /// From the pointer to the element at `coordinates`, which must be within the extents.

@@ -77,7 +77,8 @@ struct Options {
   Padding padding = Padding::zero();
   Stores stores = Stores::automatic;
   /// The compiled library uses the best available tier up to this one, and up to the one that the
-  /// environment variable RESTRIDE_MAX_TIER names. The header-only library ignores both.
+  /// environment variable RESTRIDE_MAX_TIER names. A name that is no tier is an error.
+  /// The header-only library ignores both.
   Tier max_tier = Tier::best;
   /// Null, or a Tuning from restride/tuning.hpp.
   const detail::MeasuredChoices* tuning = nullptr;

@@ -64,9 +64,9 @@ struct PlanState {
 
 /// A conversion that has been checked and prepared, for any number of runs.
 ///
-/// A plan is an immutable value that binds no pointers and uses no heap. Threads can share it.
-/// Running it does not allocate, lock or throw. A plan that could not be made holds the error, and
-/// returns it from every run.
+/// A plan is an immutable value that binds no buffers and uses no heap; it refers only to a long
+/// list of Values. Threads can share it. Running it does not allocate, lock or throw. A plan that
+/// could not be made holds the error, and returns it from every run.
 class Plan {
  public:
   /// A plan whose runs fail, until another is assigned to it.
@@ -81,10 +81,12 @@ class Plan {
   bool ok() const { return state_.status.ok(); }
   const Status& status() const { return state_.status; }
 
-  /// Converts on the calling thread. On failure nothing has been written.
+  /// Converts on the calling thread, or on a GPU's default stream. On failure nothing has been
+  /// written, unless it is a StatusCode::device_error.
   RESTRIDE_API Status run(const void* src, void* dst) const;
 
   /// Converts on as many of the executor's threads as are worth it, or queues the work on a Stream.
+  /// With a GPU, any other executor means the default stream.
   RESTRIDE_API Status run(const void* src, void* dst, const Executor& executor) const;
 
   /// Does share `part` of `parts`, counting from 0. The shares write different bytes, so they can

@@ -1,8 +1,9 @@
 // The C API, for C99 and for other languages' bindings. Link the compiled library.
 //
-// A tensor is a pointer and a restride_layout. In every struct a field that is zero asks for the
-// default, so initialise with designators. These structs never change: later releases add
-// functions. The guarantees and limits are those of the C++ API.
+// A tensor is a pointer and a restride_layout. An optional field that is zero asks for the default,
+// so initialise structs with designators. They never change: a later release adds functions, or
+// gives a meaning to `reserved`, which must be null. The guarantees and limits are those of the C++
+// API.
 #ifndef RESTRIDE_RESTRIDE_H
 #define RESTRIDE_RESTRIDE_H
 
@@ -76,7 +77,11 @@ typedef struct restride_layout {
   bool has_byte_strides;                    ///< Without them, the format says where elements lie.
   int64_t byte_strides[RESTRIDE_MAX_RANK];  ///< They may be negative, or 0 in a source.
   int64_t block;                            ///< For a format that needs one, such as "NCHW#c".
+  int64_t
+      pad_multiples[RESTRIDE_MAX_RANK];  ///< An axis is stored rounded up to this, with padding.
+  int64_t pitches_bytes[RESTRIDE_MAX_RANK];  ///< One step along an axis, or one block of it.
   restride_device device;
+  const void* reserved;
 } restride_layout;
 
 /// What a transform computes, before it rounds to the destination's dtype and saturates.
@@ -110,9 +115,10 @@ typedef struct restride_transform {
   char axis;   ///< The channels' axis; 'C' by default.
   bool exact;  ///< Divides, for the very bits of torchvision and ONNX, and is slower.
   /// Channel i of the destination comes from channels[i]: {2, 1, 0} swaps. None keeps the order.
-  int32_t channels[RESTRIDE_MAX_RANK];
+  const int32_t* channels;
   int32_t channel_count;
   double constant;  ///< For a RESTRIDE_CONSTANT_CHANNEL.
+  const void* reserved;
 } restride_transform;
 
 /// How the destination is written.
@@ -128,6 +134,7 @@ typedef struct restride_options {
   const void* padding_value;            ///< One element of the destination. Null pads with zero.
   bool keeps_padding;                   ///< Leaves the destination's padding as it is.
   int32_t stores;
+  const void* reserved;
 } restride_options;
 
 struct CUstream_st;
@@ -150,11 +157,11 @@ RESTRIDE_EXPORT const char* restride_version(void);
 /// A GPU, numbered as cudaSetDevice() does. Link restride::cuda for this.
 RESTRIDE_EXPORT restride_device restride_cuda_device(int32_t index);
 
-/// The bytes to allocate behind the pointer, with padding.
+/// The bytes to allocate behind the pointer, with padding. Negative strides reach before it too.
 RESTRIDE_EXPORT restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
                                                   restride_error* error);
 
-/// Plans a conversion and runs it, without allocating. On failure nothing has been written.
+/// Plans a conversion and runs it, as restride_plan_run() does, without allocating.
 RESTRIDE_EXPORT restride_code restride_convert(const void* src, const restride_layout* from,
                                                void* dst, const restride_layout* to,
                                                const restride_options* options,
@@ -174,7 +181,8 @@ RESTRIDE_EXPORT restride_code restride_plan_create(const restride_layout* from,
 /// Does nothing for null.
 RESTRIDE_EXPORT void restride_plan_destroy(restride_plan* plan);
 
-/// Converts on the calling thread, or on a GPU's default stream.
+/// Converts on the calling thread, or queues the work on a GPU's default stream. On failure nothing
+/// has been written, unless it is a RESTRIDE_DEVICE_ERROR.
 RESTRIDE_EXPORT restride_code restride_plan_run(const restride_plan* plan, const void* src,
                                                 void* dst, restride_error* error);
 
@@ -197,6 +205,7 @@ RESTRIDE_EXPORT restride_code restride_plan_run_on_stream(const restride_plan* p
                                                           restride_error* error);
 
 /// Says for people what the plan does. As snprintf(), it returns the length of the whole text.
+/// It allocates, and ends the program if that fails.
 RESTRIDE_EXPORT size_t restride_plan_describe(const restride_plan* plan, char* text,
                                               size_t capacity);
 

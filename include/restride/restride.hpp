@@ -1,4 +1,5 @@
-// The whole library, apart from the opt-in adapters in restride/interop/.
+// The library, apart from what is opt-in: tuning.hpp, cuda.hpp, and the adapters in interop/.
+// The other folders are its internals, as is namespace detail.
 #pragma once
 
 #include "restride/convert.hpp"

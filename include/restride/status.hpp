@@ -22,6 +22,9 @@ enum class StatusCode {
 class [[nodiscard]] Status {
  public:
   constexpr Status() : no_message_() {}
+  /// A failure of your own. A long message is cut short.
+  RESTRIDE_PER_ISA constexpr Status(StatusCode code, std::string_view message)
+      : Status(code, detail::text("{}", {message})) {}
   RESTRIDE_PER_ISA constexpr Status(StatusCode code, const detail::Text& message)
       : code_(code), message_(message) {}
 
@@ -51,7 +54,10 @@ RESTRIDE_COLD constexpr Status fail(StatusCode code, const char* pattern,
 }  // namespace detail
 }  // namespace restride
 
-// Returns from the calling function if `expression`, a Status, is a failure.
-#define RESTRIDE_TRY(expression)                                                    \
-  if (const ::restride::Status restride_tried = (expression); !restride_tried.ok()) \
-  return restride_tried
+// Returns from the calling function if `expression`, a Status, is a failure. For the library's own
+// use.
+#define RESTRIDE_TRY(expression)                            \
+  do {                                                      \
+    const ::restride::Status restride_tried = (expression); \
+    if (!restride_tried.ok()) return restride_tried;        \
+  } while (false)

@@ -23,7 +23,7 @@ struct StreamState {
 
 /// The executor for plans that involve a GPU: one of the caller's CUDA streams. A run returns once
 /// its work is queued, so its buffers must live, and its result is not there, until the stream has
-/// reached it. Without an executor such plans run on the default stream.
+/// reached it. A transfer that needs a host workspace also waits for the stream.
 class Stream final : public Executor {
  public:
   RESTRIDE_PER_ISA explicit Stream(CUstream_st* handle = nullptr)

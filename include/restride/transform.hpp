@@ -99,7 +99,7 @@ class Transform {
   }
 
   /// Channel i of the destination comes from channel sources[i]: {2, 1, 0} swaps, {0, 0, 0}
-  /// repeats. A constant_channel gets `constant`, which is only cast.
+  /// repeats. A constant_channel gets `constant`, which is only cast. There are at most max_rank.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform channels(const IntList& sources,
                                                               double constant = 0) const {
     Transform result = *this;

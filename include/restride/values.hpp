@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "restride/detail/access.hpp"
 #include "restride/detail/arithmetic.hpp"
 
 namespace restride {
@@ -14,8 +15,9 @@ namespace restride {
 /// Up to 16 numbers are copied. A longer list is referred to, so it must be a named container that
 /// outlives whatever is made from it, plans included. A long temporary is reported as an error.
 class Values {
+  // Not char, or an axis in the wrong place would pass for a number.
   template <class T>
-  using IfNumber = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+  using IfNumber = std::enable_if_t<std::is_arithmetic_v<T> && !std::is_same_v<T, char>, int>;
 
   // Lets a braced list mix types without narrowing errors.
   struct AnyNumber {
@@ -52,15 +54,17 @@ class Values {
 
   constexpr int64_t size() const { return size_; }
 
-  /// False for a long list that was a temporary.
-  constexpr bool is_readable() const { return size_ <= max_copied || list_ != nullptr; }
-
   /// A single number serves every channel.
   RESTRIDE_PER_ISA constexpr double operator[](int64_t channel) const {
     return size_ > max_copied ? read_(list_, channel) : copied_[size_ == 1 ? 0 : channel];
   }
 
  private:
+  friend struct detail::Access;
+
+  // False for a long list that was a temporary.
+  constexpr bool is_readable() const { return size_ <= max_copied || list_ != nullptr; }
+
   template <class T>
   RESTRIDE_PER_ISA static double read(const void* list, int64_t index) {
     return static_cast<double>(static_cast<const T*>(list)[index]);

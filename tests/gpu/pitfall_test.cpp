@@ -1,5 +1,6 @@
 // Faults that other GPU libraries have had, as far as a simulation can show them.
 #include "cuda/launch.hpp"
+#include "cuda/queue.hpp"
 #include "gpu/fixture.hpp"
 #include "gpu/trials.hpp"
 #include "support/number_model.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 using GpuPitfall = Simulated;
 
-Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+using detail::gpu::address_of;
 
 TEST_F(GpuPitfall, ShapesPastTheLimitsOfAGridsSecondAxis) {
   Tally tally;

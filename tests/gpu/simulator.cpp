@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cuda/launch.hpp"
+#include "cuda/queue.hpp"
 #include "gpu/rig.hpp"
 
 namespace restride::test {
@@ -10,7 +11,7 @@ namespace {
 
 std::map<void*, std::unique_ptr<SimulatedMemory>> allocations;
 
-Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+using detail::gpu::address_of;
 
 Status count_call(const char* action) {
   if (Simulator::instance().calls_until_failure-- != 0) return {};

@@ -325,11 +325,11 @@ std::string try_random_pack(int seed, Tally& tally) {
   Packing packing{channels};
   if (!only_gathers) {
     packing = {channels, random_transform(random, channel_count(channels), 'C', shifts, factors),
-               random.pick({Placement::exact(), Placement::centre(), Placement::at(top, 0)}),
+               random.pick({Placement::same_size(), Placement::centre(), Placement::at(top, 0)}),
                random.between(0, 120)};
     packing.options.padding = random_padding(random, type);
   }
-  const bool is_exact = packing.placement.kind == Placement::Kind::exact;
+  const bool is_exact = packing.placement.kind == Placement::Kind::same_size;
   const DType usual =
       only_gathers ? type : random.pick({dtype::u8, dtype::u8, dtype::u16, dtype::f32, dtype::f64});
   std::deque<TestImage> images;

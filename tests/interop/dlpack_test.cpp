@@ -72,7 +72,9 @@ TEST_F(Dlpack, CAcceptsAndRefusesWhatCppDoes) {
   given = tensor(), given.shape = nullptr, expect_alike(given);
   given = tensor(), given.shape = huge, expect_alike(given);
   given = tensor(), given.strides = huge, expect_alike(given);
-  given = tensor(), given.ndim = 2, expect_alike(given);
+  int64_t empty[] = {0, 2, 3};
+  given = tensor(), given.shape = empty, given.strides = huge, expect_alike(given);
+  for (const int rank : {-1, 2, 13}) given = tensor(), given.ndim = rank, expect_alike(given);
 }
 
 TEST_F(Dlpack, Dtypes) {

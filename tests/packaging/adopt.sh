@@ -7,6 +7,7 @@ root=$(cd "$here/../.." && pwd)
 build=$(cd "$1" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+unset CXXFLAGS CMAKE_BUILD_TYPE
 cp -r "$here" "$scratch/engine"
 cd "$scratch"
 
@@ -23,22 +24,27 @@ from_c() {
   export PKG_CONFIG_PATH
   PKG_CONFIG_PATH=$(dirname "$(find "$1" -name restride.pc)")
   read -r -a flags <<<"$(pkg-config --cflags --libs restride)"
-  cc -std=c99 -Wall -Wextra -Wpedantic -Werror engine/main.c "${flags[@]}" -o from-c
+  cc -std=c99 -Wall -Wextra -Wpedantic -Werror engine/in_c/main.c "${flags[@]}" -o from-c
   LD_LIBRARY_PATH=$(pkg-config --variable=libdir restride) converts "$2" ./from-c
 }
 
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 mkdir unpacked
 tar -xzf packages/*.tar.gz -C unpacked --strip-components=1
-! grep -rIlF -e "$root" -e "$build" unpacked || fail "the archive names the folder it was built in"
+[[ -z $(grep -rIlF -e "$root" -e "$build" unpacked) ]] || fail "the archive names the folder it was built in"
 quietly cmake -S engine -B found -DCMAKE_PREFIX_PATH="$PWD/unpacked" -DCMAKE_CXX_STANDARD=20
 quietly cmake --build found --target all header-only
 converts "the archive, through find_package, in C++20" found/engine
 converts "its restride::headers" found/header-only
-if [[ -n $(find unpacked -name 'librestride_cuda.*') ]]; then
+if grep -q '^CMAKE_CUDA_COMPILER:.*nvcc' "$build/CMakeCache.txt"; then
   [[ $(found/on-gpu) == ok ]] || fail "restride::cuda"
   echo "ok: its restride::cuda plans"
+else
+  echo "skipped: restride::cuda, since there is no CUDA toolkit"
 fi
+quietly cmake -S engine/in_c -B found-in-c -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+quietly cmake --build found-in-c
+converts "the archive, through find_package, from C" found-in-c/in-c
 from_c unpacked "the archive, through pkg-config, from C"
 
 for package in packages/*.deb; do dpkg-deb --extract "$package" debian; done
@@ -50,6 +56,12 @@ c++ -shared -s -Wl,--whole-archive "$(find unpacked -name librestride.a)" -Wl,--
 bytes=$(wc -c <whole.so)
 ((bytes < 1000000)) || fail "the stripped library has $bytes bytes"
 echo "ok: the stripped library has $bytes bytes"
+[[ $(nm -DC --defined-only whole.so) != *"restride::Plan::run"* ]] || fail "the static library exports its functions"
+
+c++ -std=c++17 -O2 -I"$root/include" -c engine/permute.cpp
+bytes=$(size permute.o | awk 'NR == 2 { print $4 }')
+((bytes < 150000)) || fail "a header-only permute() adds $bytes bytes"
+echo "ok: a header-only permute() adds $bytes bytes"
 
 cp -r "$root/include" bare
 clang++ -std=c++20 -Wall -Wextra -Wpedantic -Werror -Ibare engine/main.cpp -o bare-include
@@ -60,6 +72,9 @@ git init --quiet --initial-branch=main repository
 git -C "$root" ls-files -z --cached --others --exclude-standard | tar -C "$root" --null -T - --ignore-failed-read -c | tar -x -C repository
 git -C repository add --all
 git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit --quiet --message=snapshot
+quietly cmake -S engine -B untouched -DGIT_URL="file://$PWD/repository"
+quietly cmake --install untouched --prefix nothing
+[[ ! -e nothing ]] || fail "a subproject installs without being asked"
 # This build is also the shared one. One SIMD tier keeps it short.
 quietly cmake -S engine -B fetched -DGIT_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON -DRESTRIDE_INSTALL=ON -DRESTRIDE_TIERS=sse2
 quietly cmake --build fetched --parallel "$(getconf _NPROCESSORS_ONLN)"
@@ -70,8 +85,9 @@ mv installed moved
 from_c moved "the shared library, installed and moved, from C"
 library=$(find moved -name librestride.so)
 readelf -d "$library" | grep -E 'SONAME.*librestride\.so\.[0-9]+\.[0-9]+\]' >/dev/null || fail "no soname"
-# The few internals are those that inline code and restride::cuda call.
-! nm -DC --defined-only "$library" | cut -d' ' -f3- |
-  grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::(arrange_in_library|find_tier|find_casts|choose_tier)\())' ||
+# The two internals are what inline code and restride::cuda call.
+exported=$(nm -DC --defined-only "$library" | cut -d' ' -f3-)
+[[ $exported == *restride_convert* ]] || fail "the shared library lacks the C API"
+! grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::(arrange_in_library|find_casts)\())' <<<"$exported" ||
   fail "the shared library exports those internals"
 echo "ok: it has a soname, and hides its internals"

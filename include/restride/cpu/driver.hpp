@@ -59,7 +59,7 @@ RESTRIDE_INLINE void start_block(const Step& step, const Byte* fill, const Offse
   block.dst_col_step = dst_step(plane.cols);
   block.plane = &plane;
   block.fill = fill;
-  block.prefetch_dst = step.prefetches && !step.streams;
+  block.prefetch_dst = step.prefetches;
 }
 
 class Driver {

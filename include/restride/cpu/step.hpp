@@ -56,6 +56,7 @@ struct Plane {
   Side rows;
   Side cols;
   Loops outer;
+  int64_t sweep_cols;  // How far the tile strategy goes across before it starts on the next rows.
   BytePattern pattern;
   Piece piece;
 };

@@ -23,12 +23,12 @@ inline bool cols_share_alignment(const Plane& plane) {
   return true;
 }
 
-// The fewest steps from `address` that end at the start of a line, or `never` if there are none.
-inline int64_t steps_to_line(const Byte* address, int64_t step_bytes, int64_t never) {
-  for (int64_t steps = 0; steps < lesser(line_bytes, never); ++steps) {
+// The fewest steps from `address` that end at the start of a line, but no more than `most`.
+inline int64_t steps_to_line(const Byte* address, int64_t step_bytes, int64_t most) {
+  for (int64_t steps = 0; steps < lesser(line_bytes, most); ++steps) {
     if ((bytes_past_line(address) + steps * step_bytes) % line_bytes == 0) return steps;
   }
-  return never;
+  return most;
 }
 
 // Moves the rows [top, bottom) of the columns [left, right), one element at a time.

@@ -33,13 +33,14 @@
 #define RESTRIDE_ABI_TAG(tag)
 #endif
 
-// Only functions are exported, and Windows imports those without being told.
-#if !defined(_WIN32)
-#define RESTRIDE_EXPORT __attribute__((visibility("default")))
-#elif defined(RESTRIDE_BUILDING_DLL)
+// Only a shared library exports, so an engine that links the static one does not pass it on.
+// Windows imports functions without being told.
+#if !defined(RESTRIDE_BUILDING_SHARED)
+#define RESTRIDE_EXPORT
+#elif defined(_WIN32)
 #define RESTRIDE_EXPORT __declspec(dllexport)
 #else
-#define RESTRIDE_EXPORT
+#define RESTRIDE_EXPORT __attribute__((visibility("default")))
 #endif
 
 // Arrays of vectors stay in registers only where every loop over them is unrolled.

@@ -53,7 +53,7 @@ inline Streaming streaming_for(int64_t dst_bytes, const CacheSizes& caches) {
   // size.
   if (has_avx512 && !RESTRIDE_CPU_SUPPORTS("avx512vbmi"))
     return dst_bytes > caches.last_level_bytes / 3 ? Streaming::scattered : Streaming::none;
-  // Those of later Xeons, which their L2 gives away, gain little from the shared cache.
+  // Those of later Xeons gain little from the shared cache. Few others have AVX-512 and such an L2.
   const bool is_later_xeon = has_avx512 && caches.l2_bytes > 1 << 20;
   const bool pays = dst_bytes > caches.last_level_bytes / 4 ||
                     (is_later_xeon && is_far_beyond_l2(2 * dst_bytes, caches));

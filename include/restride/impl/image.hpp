@@ -46,7 +46,7 @@ class BatchPacker {
                   {images_ == nullptr ? 0 : count_, batch_.layout().extent('N')});
     }
     RESTRIDE_TRY(check_image_transform(packing_.transform));
-    RESTRIDE_TRY(check_values(packing_.fill, "fill", 'C', channel_count(packing_.channels),
+    RESTRIDE_TRY(check_values(packing_.fill, "fill", 'C', channel_count(packing_.pixel_format),
                               "finite", [](double) { return true; }));
     RESTRIDE_TRY(whole_.status());
     for (int64_t i = 0; i < count_; ++i) {
@@ -70,7 +70,7 @@ class BatchPacker {
     const auto [top, left] = corner_of(image, packing_.placement, height, width);
     const bool fits =
         top >= 0 && left >= 0 && top <= height - image.height && left <= width - image.width;
-    if (!fits && packing_.placement.kind != Placement::Kind::exact) {
+    if (!fits && packing_.placement.kind != Placement::Kind::same_size) {
       return fail(StatusCode::mismatch, "an image of {} x {} at ({}, {}) does not fit in {} x {}",
                   {image.height, image.width, top, left, height, width});
     }
@@ -94,7 +94,7 @@ class BatchPacker {
   }
 
   Layout inside_of(const Layout& row, const ConstImage& image) const {
-    if (packing_.placement.kind == Placement::Kind::exact) return row;
+    if (packing_.placement.kind == Placement::Kind::same_size) return row;
     const auto [top, left] = corner_of(image, packing_.placement, row.extent('H'), row.extent('W'));
     return row.crop('H', top, top + image.height).crop('W', left, left + image.width);
   }
@@ -118,9 +118,9 @@ class BatchPacker {
     const Plan inside = make_plan(image.view().layout(), inside_of(row, image),
                                   transform_for(image, packing_), packing_.options);
     visit(inside, image.data);
-    if (packing_.placement.kind == Placement::Kind::exact) return;
+    if (packing_.placement.kind == Placement::Kind::same_size) return;
 
-    const int channels = channel_count(packing_.channels);
+    const int channels = channel_count(packing_.pixel_format);
     Byte pixel[4 * sizeof(double)] = {};
     for (int c = 0; c < channels; ++c) {
       RunCaster::write_constant(packing_.fill[c], image.dtype, find_casts(inside.tier()),

@@ -29,13 +29,13 @@ inline Transform border_transform(const Packing& packing) {
 }
 
 inline Transform transform_for(const ConstImage& image, const Packing& packing) {
-  return border_transform(packing).channels(image.format, packing.channels);
+  return border_transform(packing).channels(image.pixel_format, packing.pixel_format);
 }
 
 inline int64_t row_bytes_of(const ConstImage& image) {
   return saturating_product(
       greater(image.width, 0),
-      saturating_product(channel_count(image.format), greater(image.dtype.bytes, 0)));
+      saturating_product(channel_count(image.pixel_format), greater(image.dtype.bytes, 0)));
 }
 
 // An image from the CPU arrives in a GPU's workspace without its pitch, at an aligned address.

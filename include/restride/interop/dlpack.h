@@ -63,10 +63,10 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
     return restride_detail_refuse(bits == 0 ? RESTRIDE_INVALID_ARGUMENT : RESTRIDE_UNSUPPORTED,
                                   "element size in bits", bits, error);
   }
-  if (tensor->ndim < 0 || tensor->ndim > RESTRIDE_MAX_RANK)
+  if (tensor->ndim > RESTRIDE_MAX_RANK)
     return restride_detail_refuse(RESTRIDE_UNSUPPORTED, "unsupported rank", tensor->ndim, error);
-  if (tensor->ndim > 0 && tensor->shape == NULL) {
-    return restride_detail_refuse(RESTRIDE_INVALID_ARGUMENT, "shape is null, but its rank",
+  if (tensor->ndim < 0 || (tensor->ndim > 0 && tensor->shape == NULL)) {
+    return restride_detail_refuse(RESTRIDE_INVALID_ARGUMENT, "shape is missing: its rank",
                                   tensor->ndim, error);
   }
 
@@ -75,10 +75,13 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
   result.rank = tensor->ndim;
   result.has_byte_strides = true;
   const int64_t most = INT64_MAX / (bits / 8);
+  bool is_empty = false;
+  for (int i = 0; i < tensor->ndim; ++i) is_empty = is_empty || tensor->shape[i] == 0;
   int64_t dense = 1;  // Null strides mean row-major.
   for (int i = tensor->ndim - 1; i >= 0; --i) {
     const int64_t extent = tensor->shape[i];
-    const int64_t stride = extent <= 1 ? 0 : tensor->strides != NULL ? tensor->strides[i] : dense;
+    const int64_t given = tensor->strides != NULL ? tensor->strides[i] : dense;
+    const int64_t stride = extent <= 1 || is_empty ? 0 : given;
     if (stride > most || stride < -most)
       return restride_detail_refuse(RESTRIDE_OVERFLOW, "axis whose stride overflows", i, error);
     result.extents[i] = extent;

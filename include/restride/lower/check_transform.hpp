@@ -54,7 +54,7 @@ Status check_values(const Values& values, const char* name, char axis, int64_t c
     return fail(StatusCode::mismatch, "the {} has {} values, but axis {} has {} channels",
                 {name, values.size(), axis, channels});
   }
-  if (!values.is_readable()) {
+  if (!Access::is_readable(values)) {
     return fail(
         StatusCode::invalid_argument,
         "the {} is a temporary with over {} values; keep it in a variable that outlives the plan",

@@ -22,7 +22,7 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace tile {
 
-// How far across() goes before it starts on the next rows. Its columns stay open in L1 meanwhile.
+// The usual width of across()'s sweep. Its columns stay open in L1 meanwhile.
 inline constexpr int64_t sweep_bytes = 256;
 
 // The rows that across() covers with whole tiles. Strips take the rest.
@@ -103,7 +103,7 @@ struct Kernels {
       int64_t cols[to_size(width)];
       std::memcpy(cols, b.dst_cols + c, sizeof cols);
       // A store that misses holds up all later ones, so a later panel's lines are fetched now.
-      const int64_t* later = b.prefetch_dst ? b.dst_cols + c + greater(width, 4) : b.dst_cols + c;
+      const int64_t* later = b.dst_cols + c + greater(width, 4);
       for_each_stack(b.rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         Byte* dst = b.dst + r * Bytes;
         move<tiles()>(rows_from<ByTable>(b, r, c * Bytes), ByTable<Byte>{dst, cols},
@@ -112,7 +112,6 @@ struct Kernels {
         next.advance(tiles() * lines);
       });
     }
-    block.next = next;
   }
 
   // A strip of K rows, which would leave half of a tile empty. So here the second lane holds the
@@ -142,8 +141,9 @@ struct Kernels {
   static void across(Block& block) {
     const Block b = block;
     const int64_t tiled_rows = rows_in_tiles(b.rows, width);
-    for (int64_t first = 0; first < b.cols; first += sweep_bytes / Bytes) {
-      const int64_t end = lesser(first + sweep_bytes / Bytes, b.cols);
+    const int64_t sweep_cols = b.plane->sweep_cols;
+    for (int64_t first = 0; first < b.cols; first += sweep_cols) {
+      const int64_t end = lesser(first + sweep_cols, b.cols);
       for_each_stack(tiled_rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
         for (int64_t panel = first; panel < end; panel += width) {
           const int64_t c = lesser(panel, b.cols - width);
@@ -162,9 +162,9 @@ struct Kernels {
 
   // As down(), for a block whose columns are whole lines, or that is one tile high and dense.
   template <int Tiles>
-  static void stream_down(const Block& block, Prefetcher& prefetcher) {
+  static void stream_down(const Block& block) {
     const Block b = block;
-    Prefetcher next = prefetcher;
+    Prefetcher next = b.next;
     for (int64_t panel = 0; panel < b.cols; panel += width) {
       const int64_t c = lesser(panel, b.cols - width);
       for (int64_t r = 0; r < b.rows; r += Tiles * height) {
@@ -187,7 +187,6 @@ struct Kernels {
         next.advance(Tiles * lines);
       }
     }
-    prefetcher = next;
   }
 
   static void move_rows(const Block& block, int64_t top, int64_t bottom) {
@@ -201,7 +200,7 @@ struct Kernels {
     const int64_t top = steps_to_line(block.dst + block.dst_cols[0], Bytes, block.rows);
     const int64_t bottom = block.rows - (block.rows - top) % (line_bytes / Bytes);
     move_rows(block, 0, top);
-    stream_down<line_vectors>(rows_of(block, top, bottom), block.next);
+    stream_down<line_vectors>(rows_of(block, top, bottom));
     move_rows(block, bottom, block.rows);
   }
 
@@ -216,7 +215,7 @@ struct Kernels {
     Block cut = block;
     cut.cols = (block.cols - left - (top != 0 ? 1 : 0)) & (is_half_line ? ~1 : ~0);
     if (cut.cols < width) return across<ByTable>(block);
-    int64_t src_rows[2 * max_listed_block];
+    int64_t src_rows[max_listed_block];
     for (int64_t r = 0; r < block.rows; ++r)
       src_rows[r < top ? r + block.rows - top : r - top] =
           block.src_rows[r] + (r < top ? Bytes : 0);
@@ -226,9 +225,9 @@ struct Kernels {
     move_edge(block, 0, block.rows, 0, left);
     move_edge(block, 0, top, left, left + 1);
     if constexpr (line_vectors == 2) {
-      if (is_half_line) stream_down<1>(cut, block.next);
+      if (is_half_line) stream_down<1>(cut);
     }
-    if (!is_half_line) stream_down<line_vectors>(cut, block.next);
+    if (!is_half_line) stream_down<line_vectors>(cut);
     const int64_t right = left + cut.cols;
     move_edge(block, top, block.rows, right, lesser(right + 1, block.cols));
     move_edge(block, 0, block.rows, right + 1, block.cols);
@@ -288,16 +287,17 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
                         : conditions.far_beyond_l2            ? 8
                                                               : 4;
   const int64_t units = divide_down(scale * conditions.block_bytes, plane.unit_bytes);
-  const int64_t live_rows =
-      conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
-  // Whole columns give each thread a part of the destination to itself.
-  const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
-  set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
   if (step.streams) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
     const int64_t line_rows = line_bytes / plane.unit_bytes;
     const int64_t lines = greater(2, units / plane.cols.count / line_rows);
     set_block(plane.rows, is_one_run(plane) ? plane.rows.count : lines * line_rows);
+  } else {
+    const int64_t live_rows =
+        conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
+    // Whole columns give each thread a part of the destination to itself.
+    const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
+    set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
   }
   set_block(plane.cols, divide_down(units, plane.rows.block));
   // A small plane is over before the prefetcher has paid for being aimed.
@@ -311,6 +311,17 @@ inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& 
   constexpr int64_t way_bytes = 4096;
   const int64_t pitch = pitch_bytes | way_bytes;
   return lines * greater(pitch & -pitch, line_bytes) > conditions.block_bytes;
+}
+
+// Where the open columns would soon evict each other, and the source's rows can wait in L1 instead,
+// a sweep is only as many columns as a set of L1 holds.
+inline int64_t cols_to_sweep(const Plane& plane, const Conditions& conditions) {
+  constexpr int64_t fewest_ways = 8;
+  const int64_t usual = sweep_bytes >> log2_of(plane.unit_bytes);
+  const bool is_narrow =
+      lines_collide(lesser(plane.cols.count, usual) / 2, dst_step(plane.cols), conditions) &&
+      !lines_collide(plane.rows.block, src_step(plane.rows), conditions);
+  return is_narrow ? greater(fewest_ways, plane.rows.granule) : usual;
 }
 
 // Whether one side is a few long streams, which the hardware follows by itself.
@@ -331,6 +342,7 @@ inline void prepare(Step& step, const Conditions& conditions) {
   step.streams = should_stream(step.plane, conditions);
   set_blocks(step, conditions);
   step.prefetches = step.prefetches && !has_few_streams(step, conditions);
+  step.plane.sweep_cols = cols_to_sweep(step.plane, conditions);
   step.kernel = choose[log2_of(step.plane.unit_bytes)](step);
   if (is_evenly_spaced(step.plane) && !step.prefetches && !step.streams)
     step.plane.rows.listed = step.plane.cols.listed = false;

@@ -79,7 +79,6 @@ void transpose(Block& block) {
       }
     }
   }
-  block.next = next;
 }
 
 inline bool fit(Plane& plane) {

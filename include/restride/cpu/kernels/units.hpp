@@ -30,7 +30,6 @@ RESTRIDE_INLINE void for_each_unit(Block& block, int64_t unit_bytes, Move move) 
     }
     for (; Unrolled > 1 && r < b.rows; ++r, dst += b.dst_row_step) move(dst, src + b.src_rows[r]);
   }
-  block.next = next;
 }
 
 template <int Bytes>
@@ -93,17 +92,16 @@ inline double cost(const Plane& plane) {
 }
 
 inline void set_blocks(Step& step, const Conditions& conditions) {
-  // Each column's prefetches come in one burst, so a column should be only a few lines. A streamed
-  // one is longer, since its two ends may be partial lines.
-  const int64_t col_bytes = step.streams ? 4096 : 1024;
   Plane& plane = step.plane;
   const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
-  set_block(plane.rows, lesser(col_bytes / unit_bytes, max_listed_block / 2));
-  const int64_t block_bytes =
-      conditions.far_beyond_l2 ? 2 * conditions.block_bytes : conditions.block_bytes / 2;
-  set_block(plane.cols, block_bytes / (plane.rows.block * unit_bytes));
   step.prefetches = conditions.far_beyond_l2 && dst_step(plane.rows) == unit_bytes &&
                     src_step(plane.cols) - plane.unit_bytes < line_bytes;
+  // A column of the destination is prefetched in one burst, which should be only a few lines.
+  const int64_t col_bytes = step.prefetches && !step.streams ? 1024 : 4096;
+  // Each row keeps a line of the source in L1. Short units need more rows to make a run.
+  set_block(plane.rows, lesser(col_bytes / unit_bytes, fills_a_lane(plane) ? 64 : 128));
+  const int64_t block_bytes = (conditions.far_beyond_l2 ? 2 : 1) * conditions.block_bytes;
+  set_block(plane.cols, block_bytes / (plane.rows.block * unit_bytes));
 }
 
 }  // namespace units

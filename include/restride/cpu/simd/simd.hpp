@@ -6,8 +6,7 @@
 //   store_lanes            a tier with one lane ignores the second address
 //   zip_low, zip_high      within each lane, a0 b0 a1 b1 ... from the low or the high halves
 //   unzip_even, unzip_odd  within each lane, a0 a2 ... b0 b2 ... or a1 a3 ... b1 b3 ...
-//   stream, stream_fence   an aligned store, in program order, which bypasses the cache if
-//   has_streaming
+//   stream, stream_fence   an aligned store, in program order; past the cache if has_streaming
 //
 // and, where the flag of the same line is true:
 //
