@@ -101,3 +101,9 @@ need() {
   fi
   echo "Going on: CMake fetches the libraries that it needs, and leaves out the optional ones." >&2
 }
+
+need_everything() {
+  local names
+  read -r -a names <<<"$(awk 'NR > 2 { printf "%s ", $1 }' <<<"$packages")"
+  need "${names[@]}"
+}

@@ -30,6 +30,11 @@ if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set_target_properties(restride PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 
+# Tiers are optimised in every build type, so that nothing shared is left out of line with one tier's
+# instructions in it. Sanitizers take minutes over optimised kernels, so their preset lowers this.
+set(RESTRIDE_TIER_OPTIMISATION -O2 CACHE STRING "Below -O1, the library runs only on CPUs that have all its tiers")
+mark_as_advanced(RESTRIDE_TIER_OPTIMISATION)
+
 # Compiles the kernels once more, for the instruction set that the flags in ARGN allow.
 function(restride_add_tier tier)
   if(NOT tier STREQUAL "portable" AND NOT (RESTRIDE_USE_XSIMD AND tier IN_LIST RESTRIDE_TIERS))
@@ -40,11 +45,10 @@ function(restride_add_tier tier)
   restride_library_target(${target})
   target_link_libraries(${target} PRIVATE restride_xsimd)
   target_compile_definitions(${target} PRIVATE RESTRIDE_TIER=${tier})
-  # Optimised in every build type, so that nothing shared is left out of line with this tier's
-  # instructions in it; and without LTO, which could move such code into another tier.
+  # LTO could move this tier's instructions into another.
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -O2 -fno-lto)
+    target_compile_options(${target} PRIVATE ${RESTRIDE_TIER_OPTIMISATION} -fno-lto)
   endif()
   target_compile_options(${target} PRIVATE ${ARGN})
   target_sources(restride PRIVATE $<TARGET_OBJECTS:${target}>)

@@ -1,16 +1,15 @@
 #!/usr/bin/env bash
 # Links files built with and without AVX2, in either order, and runs the baseline one on an emulated
-# CPU that has nothing past SSE2. Usage: mixed_flags.sh SCRATCH_DIR [COMPILER_FLAGS...]
+# CPU that has nothing past SSE2. Unoptimised, so that every function is left to the linker.
+# Usage: mixed_flags.sh SCRATCH_DIR
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-scratch=$1
-shift
-mkdir -p "$scratch"
-cd "$scratch"
+mkdir -p "$1"
+cd "$1"
 
 compile() { "${CXX:-g++}" -std=c++17 -I"$here/../../include" -c "$here/mixed_flags.cpp" "$@"; }
-compile "$@" -march=haswell -o avx2.o &
-compile "$@" -o baseline.o
+compile -march=haswell -o avx2.o &
+compile -o baseline.o
 wait $!
 
 old_cpu() { qemu-x86_64 -cpu qemu64 "$@"; }

@@ -31,7 +31,7 @@ from_c() {
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 mkdir unpacked
 tar -xzf packages/*.tar.gz -C unpacked --strip-components=1
-[[ -z $(grep -rIlF -e "$root" -e "$build" unpacked) ]] || fail "the archive names the folder it was built in"
+! grep -rIlF -e "$root" -e "$build" unpacked || fail "the archive names the folder it was built in"
 quietly cmake -S engine -B found -DCMAKE_PREFIX_PATH="$PWD/unpacked" -DCMAKE_CXX_STANDARD=20
 quietly cmake --build found --target all header-only
 converts "the archive, through find_package, in C++20" found/engine

@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -16,9 +16,9 @@ using Bytes = std::vector<std::uint8_t>;
 
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : engine_(seed) {}
+  explicit Random(std::uint64_t seed) : state_(seed) {}
   // Each choice takes two bytes from the script's end, for as long as it lasts.
-  explicit Random(Bytes script) : engine_(1), script_(std::move(script)) {}
+  explicit Random(Bytes script) : state_(1), script_(std::move(script)) {}
 
   // Not a standard distribution, whose results differ between standard libraries.
   std::int64_t between(std::int64_t low, std::int64_t high) {
@@ -38,21 +38,31 @@ class Random {
   }
 
   void fill(void* data, std::size_t size) {
-    for (std::size_t i = 0; i < size; i += 8) {
-      const std::uint64_t bits = engine_();
-      std::memcpy(static_cast<char*>(data) + i, &bits, std::min<std::size_t>(8, size - i));
+    auto* bytes = static_cast<char*>(data);
+    for (; size >= 8; size -= 8, bytes += 8) {
+      const std::uint64_t word = next_word();
+      std::memcpy(bytes, &word, 8);
     }
+    for (; size != 0; --size) *bytes++ = static_cast<char>(next_word());
   }
 
  private:
+  // SplitMix64. Most tests are built without optimisation, where a standard engine is slow.
+  std::uint64_t next_word() {
+    std::uint64_t bits = state_ += 0x9E37'79B9'7F4A'7C15;
+    bits = (bits ^ bits >> 30) * 0xBF58'476D'1CE4'E5B9;
+    bits = (bits ^ bits >> 27) * 0x94D0'49BB'1331'11EB;
+    return bits ^ bits >> 31;
+  }
+
   std::uint64_t next() {
-    if (script_.size() < 2) return engine_();
+    if (script_.size() < 2) return next_word();
     const std::uint64_t choice = script_.end()[-2] + script_.back() * 256U;
     script_.resize(script_.size() - 2);
     return choice;
   }
 
-  std::mt19937_64 engine_;
+  std::uint64_t state_;
   Bytes script_;
 };
 

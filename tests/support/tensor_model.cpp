@@ -45,8 +45,15 @@ using OffsetPairs = std::vector<std::pair<Offsets, Offsets>>;
 void walk(const OffsetPairs& axes, std::size_t axis, int64_t src, int64_t dst,
           const std::function<void(int64_t, int64_t)>& visit) {
   if (axis == axes.size()) return visit(src, dst);
-  for (std::size_t i = 0; i < axes[axis].first.size(); ++i) {
-    walk(axes, axis + 1, src + axes[axis].first[i], dst + axes[axis].second[i], visit);
+  const int64_t* src_offsets = axes[axis].first.data();
+  const int64_t* dst_offsets = axes[axis].second.data();
+  const bool is_last = axis + 1 == axes.size();
+  for (std::size_t i = 0, count = axes[axis].first.size(); i < count; ++i) {
+    if (is_last) {
+      visit(src + src_offsets[i], dst + dst_offsets[i]);
+    } else {
+      walk(axes, axis + 1, src + src_offsets[i], dst + dst_offsets[i], visit);
+    }
   }
 }
 
