@@ -27,6 +27,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_STANDARD 17 CACHE STRING "C++ standard")
   set(CMAKE_CUDA_STANDARD 17 CACHE STRING "CUDA standard")
   set(CMAKE_CXX_EXTENSIONS OFF)
+  # Most of a small file's build is its headers, so several share one.
+  option(CMAKE_UNITY_BUILD "Compile several sources of a target as one" ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "The most sources in one")
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 

@@ -5,10 +5,6 @@ find_package(Threads REQUIRED)
 find_package(OpenMP QUIET)
 include(GoogleTest)
 
-# Most of a test file's build is its headers, so several share one.
-set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
-
 # The oracles, which the tests spend their time in.
 add_library(restride_test_support STATIC support/check.cpp support/random_tensor.cpp support/tensor_model.cpp)
 target_include_directories(restride_test_support PUBLIC .)

@@ -1,7 +1,9 @@
-// Neither planning nor running may touch the heap. It replaces operator new, so it is a program of
-// its own.
+// Neither planning nor running may touch the heap, or much of the stack. It replaces operator new,
+// so it is a program of its own.
 #include <gtest/gtest.h>
+#include <pthread.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <restride/restride.hpp>
 #include <vector>
@@ -45,6 +47,47 @@ TEST(Allocation, NoneInPlanningOrRunning) {
   ok = ok && !permute(src.data(), src.data(), 4, {3, 2}, {1, 0}).ok();
   EXPECT_EQ(allocations, before);
   EXPECT_TRUE(ok);
+}
+
+// Runs `work` on a thread with a painted stack, and finds how deep the paint was disturbed.
+template <class Work>
+std::ptrdiff_t stack_bytes_of(Work work) {
+  constexpr char paint = 0x5A;
+  std::vector<char> stack(2 << 20, paint);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  const auto start = [](void* given) -> void* { return (*static_cast<Work*>(given))(), nullptr; };
+  pthread_t thread;
+  EXPECT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return stack.end() - std::find_if(stack.begin(), stack.end(), [](char c) { return c != paint; });
+}
+
+TEST(Allocation, TheStackStaysWithinTheDocumentedLimits) {
+#ifndef NDEBUG
+  GTEST_SKIP() << "the limits are those of an optimised build";
+#endif
+  std::vector<std::uint8_t> src(400'000);
+  std::vector<std::uint8_t> dst(800'000);
+  const std::ptrdiff_t idle = stack_bytes_of([] {});
+  const auto used = [&](auto conversion) {
+    return stack_bytes_of([&] { EXPECT_TRUE(conversion().ok()); }) - idle;
+  };
+  // The deepest calls: two passes have a stage, and so has a transform.
+  const ConstView from = view(src.data(), "CAB", {8, 5000, 2});
+  const View reversed = view(dst.data(), from.layout().as("BAC"));
+  const View widened = view(dst.data(), from.layout().as("BAC", dtype::f16));
+  const View blocked = view(dst.data(), dtype::f16, "CHW8c", {3, 99, 99});
+  const Packing bordered{PixelFormat::rgb, Transform::cast(), Placement::centre()};
+  const Image frame = image(src.data(), 90, 50, PixelFormat::bgr);
+
+  const std::ptrdiff_t to_move = used([&] { return convert(from, reversed); });
+  EXPECT_GT(to_move, 16'000) << "the stage was not seen";
+  EXPECT_LT(to_move, 100'000);
+  EXPECT_LT(used([&] { return convert(from, widened, Transform::cast()); }), 250'000);
+  EXPECT_LT(used([&] { return pack(frame, blocked, bordered); }), 250'000);
 }
 
 }  // namespace

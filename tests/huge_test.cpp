@@ -1,5 +1,5 @@
-// Whole conversions of more than 2^32 elements. They need 9 GB, so RESTRIDE_TEST_HUGE=1 asks for
-// them.
+// Whole conversions around and past 2^31 and 2^32 elements. They need 9 GB, so RESTRIDE_TEST_HUGE=1
+// asks for them.
 #include <cstdlib>
 
 #include "support/check.hpp"
@@ -41,6 +41,8 @@ class Huge : public testing::Test {
 };
 
 TEST_F(Huge, ASquareTranspose) { EXPECT_EQ(wrong_elements(65'539, 65'543, 0), 0); }
+
+TEST_F(Huge, ACountJustUnderTwoToThe31) { EXPECT_EQ(wrong_elements(46'339, 46'342, 0), 0); }
 
 TEST_F(Huge, PlanesToPixels) { EXPECT_EQ(wrong_elements(3, 1'450'000'001, 0), 0); }
 

@@ -1,11 +1,12 @@
 find_package(Threads REQUIRED)
-set(CMAKE_UNITY_BUILD OFF)  # As in the folder above.
 
 # What the commands and the demo share: files, .npy and threads. It is not part of the library.
 add_library(restride_cli_support STATIC arguments.cpp errors.cpp files.cpp npy.cpp npy_layout.cpp workers.cpp)
 target_include_directories(restride_cli_support PUBLIC ..)
 target_link_libraries(restride_cli_support PUBLIC restride::restride Threads::Threads)
 restride_enable_warnings(restride_cli_support)
+# It parses users' files, and clang-tidy follows paths only through a file that is compiled alone.
+set_source_files_properties(npy.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(NOT RESTRIDE_BUILD_TOOLS)
   return()

@@ -1,4 +1,4 @@
-// The fixed names, as a one-file program uses them.
+// The main entry points, as a one-file program uses them.
 #include <cstdio>
 #include <restride/restride.hpp>
 #include <vector>

@@ -1,4 +1,6 @@
 // Faults that other GPU libraries have had, as far as a simulation can show them.
+#include <array>
+
 #include "cuda/launch.hpp"
 #include "cuda/queue.hpp"
 #include "gpu/fixture.hpp"
@@ -77,6 +79,42 @@ TEST_F(GpuPitfall, EveryStrategyCanBeCapturedAndReplayed) {
       EXPECT_EQ(watched_fault(example_bytes), "") << strategy;
       EXPECT_EQ(dst.read(), expected) << strategy;
     }
+  }
+}
+
+TEST_F(GpuPitfall, PackingCanBeCapturedAndReplayed) {
+  const Layout batch(dtype::u8, "NHWC", {2, 16, 24, 3});
+  const int64_t bytes = batch.size_bytes();
+  for (const auto& [format, strategy] :
+       {std::pair{PixelFormat::bgr, "images"}, {PixelFormat::rgb, "gather"}}) {
+    gpu().reset();
+    const auto halves = [&, format = format](const std::uint8_t* data, Device device) {
+      return std::array{image(data + bytes / 2, 16, 24, format).on(device),
+                        image(data, 16, 24, format).on(device)};
+    };
+    const DeviceBuffer src(bytes);
+    const DeviceBuffer dst(bytes);
+    const auto images = halves(src.data(), Device::cuda());
+    const int64_t workspace_bytes = device_workspace_bytes(images.data(), 2);
+    const DeviceBuffer workspace(workspace_bytes);
+    int stream_object = 0;
+    auto* stream = reinterpret_cast<CUstream_st*>(&stream_object);
+    gpu().is_capturing = true;
+    ASSERT_TRUE(
+        succeeds(pack(images.data(), 2, view(dst.data(), batch.on(Device::cuda())), {},
+                      Stream(stream).with_device_workspace(workspace.data(), workspace_bytes))));
+    gpu().is_capturing = false;
+    EXPECT_EQ(gpu().launches.at(0).strategy, strategy);
+
+    const Bytes source = random_values(bytes);
+    Bytes expected(source.size());
+    ASSERT_TRUE(succeeds(
+        pack(halves(source.data(), Device::cpu()).data(), 2, view(expected.data(), batch))));
+    src.write(source.data());
+    watch({});
+    gpu().replay(stream);
+    EXPECT_EQ(watched_fault(bytes), "") << strategy;
+    EXPECT_EQ(dst.read(), expected) << strategy;
   }
 }
 

@@ -75,8 +75,9 @@ git -C repository -c user.name=test -c user.email=test@example.invalid -c commit
 quietly cmake -S engine -B untouched -DGIT_URL="file://$PWD/repository"
 quietly cmake --install untouched --prefix nothing
 [[ ! -e nothing ]] || fail "a subproject installs without being asked"
-# This build is also the shared one. One SIMD tier keeps it short.
-quietly cmake -S engine -B fetched -DGIT_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON -DRESTRIDE_INSTALL=ON -DRESTRIDE_TIERS=sse2
+# This build is also the shared one. One unoptimised SIMD tier keeps it short.
+quietly cmake -S engine -B fetched -DGIT_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON -DRESTRIDE_INSTALL=ON \
+  -DRESTRIDE_TIERS=sse2 -DRESTRIDE_TIER_OPTIMISATION=-O0
 quietly cmake --build fetched --parallel "$(getconf _NPROCESSORS_ONLN)"
 converts "FetchContent of a git URL" fetched/engine
 

@@ -15,7 +15,7 @@ expect_none(targets "${targets}" "restride|restride_headers|restride_tier_.*")
 get_cmake_property(settings CACHE_VARIABLES)
 list(FILTER settings EXCLUDE REGEX "^(_?CMAKE|FETCHCONTENT|_GNUInstallDirs|GIT|FIND_PACKAGE|engine|restride)_")
 expect_none(settings "${settings}"
-  "BUILD_SHARED_LIBS|xsimd_DIR|RESTRIDE_(BUILD_TOOLS|BUILD_CUDA|INSTALL|USE_XSIMD|TIERS|TARGET_IS_.*)")
+  "BUILD_SHARED_LIBS|xsimd_DIR|RESTRIDE_(BUILD_TOOLS|BUILD_CUDA|INSTALL|USE_XSIMD|TIERS|TIER_OPTIMISATION|TARGET_IS_.*)")
 expect_none(defaults "${CMAKE_BUILD_TYPE};$CACHE{CMAKE_CXX_STANDARD};$CACHE{CMAKE_CXX_FLAGS};$CACHE{CMAKE_CUDA_COMPILER}" "")
 foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS LINK_LIBRARIES)
   get_property(values TARGET restride PROPERTY INTERFACE_${property})
