@@ -279,6 +279,20 @@ inline bool should_stream(const Plane& plane, const Conditions& conditions) {
          cols_share_alignment(plane) && col_bytes >= 4 * line_bytes;
 }
 
+// Whether so many lines, a pitch apart, are more than L1 holds. Addresses 4 KiB apart compete for
+// the same few places.
+inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& conditions) {
+  constexpr int64_t way_bytes = 4096;
+  const int64_t pitch = pitch_bytes | way_bytes;
+  return lines * greater(pitch & -pitch, line_bytes) > conditions.block_bytes;
+}
+
+// Pieces a whole number of pages apart use only some of L2's sets, so fewer of them fit.
+inline bool crowds_l2(const Plane& plane) {
+  constexpr int64_t page_bytes = 4096;
+  return src_step(plane.rows) % page_bytes == 0 || dst_step(plane.cols) % page_bytes == 0;
+}
+
 // Only one line of each row is live at a time, so the size of a block is no limit of the cache's.
 // It is how far ahead the prefetcher works, and how long the runs are on either side.
 inline void set_blocks(Step& step, const Conditions& conditions) {
@@ -286,7 +300,8 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   const int64_t scale = step.streams || !conditions.beyond_l2 ? 1
                         : conditions.far_beyond_l2            ? 8
                                                               : 4;
-  const int64_t units = divide_down(scale * conditions.block_bytes, plane.unit_bytes);
+  const int64_t block_bytes = conditions.block_bytes / (scale == 8 && crowds_l2(plane) ? 4 : 1);
+  const int64_t units = divide_down(scale * block_bytes, plane.unit_bytes);
   if (step.streams) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
     const int64_t line_rows = line_bytes / plane.unit_bytes;
@@ -294,7 +309,7 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
     set_block(plane.rows, is_one_run(plane) ? plane.rows.count : lines * line_rows);
   } else {
     const int64_t live_rows =
-        conditions.block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
+        block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
     // Whole columns give each thread a part of the destination to itself.
     const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
     set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
@@ -303,14 +318,6 @@ inline void set_blocks(Step& step, const Conditions& conditions) {
   // A small plane is over before the prefetcher has paid for being aimed.
   step.prefetches =
       conditions.far_beyond_l2 && plane.rows.count * plane.cols.count * plane.unit_bytes >= 2048;
-}
-
-// Whether so many lines, a pitch apart, are more than L1 holds. Addresses 4 KiB apart compete for
-// the same few places.
-inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& conditions) {
-  constexpr int64_t way_bytes = 4096;
-  const int64_t pitch = pitch_bytes | way_bytes;
-  return lines * greater(pitch & -pitch, line_bytes) > conditions.block_bytes;
 }
 
 // Where the open columns would soon evict each other, and the source's rows can wait in L1 instead,
