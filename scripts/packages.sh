@@ -102,6 +102,7 @@ need() {
   echo "Going on: CMake fetches the libraries that it needs, and leaves out the optional ones." >&2
 }
 
+# In one transaction, for callers that cannot take turns with the package manager.
 need_everything() {
   local names
   read -r -a names <<<"$(awk 'NR > 2 { printf "%s ", $1 }' <<<"$packages")"
