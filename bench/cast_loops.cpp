@@ -1,7 +1,7 @@
 // Hand-written loops for the workloads that convert, compiled with -O3 for this machine.
 #include <algorithm>
 #include <cmath>
-#include <restride/cpu/casts.hpp>
+#include <restride/detail/cpu/staged/casts.hpp>
 #include <stdexcept>
 
 #include "contenders.hpp"

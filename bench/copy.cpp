@@ -1,7 +1,7 @@
 // The limit that everything is measured against: the fastest of four plain copies. memcpy alone
 // would flatter, since for large buffers it is often not the fastest.
 #include <cstring>
-#include <restride/cpu/moves.hpp>
+#include <restride/detail/cpu/move/short_copies.hpp>
 #include <set>
 
 #include "contenders.hpp"

@@ -1,7 +1,7 @@
 #include "permutation.hpp"
 
 #include <algorithm>
-#include <restride/lower/lower.hpp>
+#include <restride/detail/lower/lower.hpp>
 
 namespace restride::bench {
 

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <numeric>
 #include <random>
-#include <restride/impl/candidates.hpp>
+#include <restride/detail/tuning/candidates.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"

@@ -1,7 +1,7 @@
 #include "workload.hpp"
 
 #include <fstream>
-#include <restride/impl/pattern_alignment.hpp>
+#include <restride/detail/api/pattern_alignment.hpp>
 #include <sstream>
 #include <stdexcept>
 

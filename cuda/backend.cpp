@@ -1,10 +1,10 @@
 // The entry points of restride::cuda.
-#include "restride/impl/backend.hpp"
+#include "restride/detail/lower/backend.hpp"
 
 #include "cuda/describe.hpp"
 #include "cuda/pack.hpp"
 #include "cuda/transfer.hpp"
-#include "restride/cpu/simd/float_environment.hpp"
+#include "restride/detail/base/float_environment.hpp"
 #include "restride/restride.h"
 
 namespace restride {

@@ -2,7 +2,7 @@
 
 #include "cuda/plan/strategies.hpp"
 #include "cuda/transfer.hpp"
-#include "restride/impl/text_output.hpp"
+#include "restride/detail/base/text_output.hpp"
 
 namespace restride::detail::gpu {
 namespace {

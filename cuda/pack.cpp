@@ -3,8 +3,8 @@
 
 #include "cuda/plan/images.hpp"
 #include "cuda/queue.hpp"
-#include "restride/cpu/simd/float_environment.hpp"
-#include "restride/impl/packing.hpp"
+#include "restride/detail/base/float_environment.hpp"
+#include "restride/detail/lower/batch.hpp"
 
 namespace restride::detail::gpu {
 namespace {

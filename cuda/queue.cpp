@@ -1,7 +1,7 @@
 #include "cuda/queue.hpp"
 
 #include "cuda/plan/strategies.hpp"
-#include "restride/impl/backend.hpp"
+#include "restride/detail/lower/backend.hpp"
 
 namespace restride::detail::gpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "restride/impl/text_output.hpp"
+#include "restride/detail/base/text_output.hpp"
 
 namespace restride::detail::gpu {
 namespace {

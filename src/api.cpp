@@ -1,11 +1,11 @@
 // The entry points of the compiled library: the same definitions that are inline without it.
-#include "restride/impl/cpu.hpp"
-#include "restride/impl/describe.hpp"
-#include "restride/impl/image.hpp"
-#include "restride/impl/permute.hpp"
-#include "restride/impl/plan.hpp"
-#include "restride/impl/rearrange.hpp"
-#include "restride/impl/transformed.hpp"
+#include "restride/detail/api/cpu.hpp"
+#include "restride/detail/api/describe.hpp"
+#include "restride/detail/api/image.hpp"
+#include "restride/detail/api/permute.hpp"
+#include "restride/detail/api/plan.hpp"
+#include "restride/detail/api/rearrange.hpp"
+#include "restride/detail/api/transformed.hpp"
 
 namespace restride::detail {
 

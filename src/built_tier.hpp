@@ -1,8 +1,8 @@
 // What each tier's object file exports.
 #pragma once
 
-#include "restride/cpu/step.hpp"
-#include "restride/lower/arithmetic.hpp"
+#include "restride/detail/cpu/move/step.hpp"
+#include "restride/detail/element/formula.hpp"
 
 namespace restride::detail {
 

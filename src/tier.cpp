@@ -1,8 +1,8 @@
 // Compiled once for each tier. It has one symbol that others use, and no code that runs at
 // start-up.
 #include "built_tier.hpp"
-#include "restride/cpu/casts.hpp"
-#include "restride/cpu/strategies.hpp"
+#include "restride/detail/cpu/move/strategies.hpp"
+#include "restride/detail/cpu/staged/casts.hpp"
 
 namespace restride::detail {
 

@@ -1,12 +1,12 @@
 // Chooses among the compiled library's tiers at run time.
-#include "restride/impl/tiers.hpp"
+#include "restride/detail/cpu/tiers.hpp"
 
 #include <array>
 #include <cstdlib>
 #include <string_view>
 
 #include "built_tier.hpp"
-#include "restride/impl/cast_tiers.hpp"
+#include "restride/detail/cpu/cast_tiers.hpp"
 
 #ifdef RESTRIDE_HAS_AVX2
 #include <cpuid.h>

@@ -1,5 +1,5 @@
 // Measured planning and its files. Which candidate wins depends on the machine, so no test asks.
-#include <restride/impl/candidates.hpp>
+#include <restride/detail/tuning/candidates.hpp>
 #include <restride/tuning.hpp>
 
 #include "support/check.hpp"

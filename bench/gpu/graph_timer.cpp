@@ -1,6 +1,6 @@
 #include "gpu/graph_timer.hpp"
 
-#include <restride/detail/arithmetic.hpp>
+#include <restride/detail/base/integers.hpp>
 
 #include "gpu/capture.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <deque>
 #include <random>
-#include <restride/lower/arithmetic.hpp>
+#include <restride/detail/element/formula.hpp>
 
 #include "cli/errors.hpp"
 #include "layouts/consumers.hpp"

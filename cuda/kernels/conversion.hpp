@@ -7,8 +7,8 @@
 #pragma once
 
 #include "cuda/kernels/kernel.hpp"
-#include "restride/lower/channels.hpp"
-#include "restride/lower/rounding.hpp"
+#include "restride/detail/element/rounding.hpp"
+#include "restride/detail/lower/channels.hpp"
 
 namespace restride::detail::gpu {
 

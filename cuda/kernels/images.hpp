@@ -10,7 +10,7 @@
 
 #include "cuda/kernels/codec.hpp"
 #include "cuda/kernels/walk.hpp"
-#include "restride/detail/geometry.hpp"
+#include "restride/detail/layout/geometry.hpp"
 
 namespace restride::detail::gpu {
 

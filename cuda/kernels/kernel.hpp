@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "restride/detail/bits.hpp"
+#include "restride/detail/base/bits.hpp"
 
 namespace restride::detail::gpu {
 

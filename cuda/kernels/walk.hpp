@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/kernel.hpp"
-#include "restride/lower/box.hpp"
+#include "restride/detail/lower/box.hpp"
 
 namespace restride::detail::gpu {
 

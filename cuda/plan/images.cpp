@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "restride/cpu/run_caster.hpp"
-#include "restride/impl/cast_tiers.hpp"
-#include "restride/impl/packing.hpp"
+#include "restride/detail/cpu/cast_tiers.hpp"
+#include "restride/detail/cpu/staged/run_caster.hpp"
+#include "restride/detail/lower/batch.hpp"
 
 namespace restride::detail::gpu {
 namespace {

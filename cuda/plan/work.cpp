@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "restride/cpu/run_caster.hpp"
-#include "restride/impl/cast_tiers.hpp"
-#include "restride/lower/fill.hpp"
+#include "restride/detail/cpu/cast_tiers.hpp"
+#include "restride/detail/cpu/staged/run_caster.hpp"
+#include "restride/detail/lower/fill.hpp"
 
 namespace restride::detail::gpu {
 namespace {

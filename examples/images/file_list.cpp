@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <restride/detail/geometry.hpp>
+#include <restride/detail/layout/geometry.hpp>
 #include <set>
 
 #include "cli/errors.hpp"

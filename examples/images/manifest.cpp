@@ -1,6 +1,6 @@
 #include "manifest.hpp"
 
-#include <restride/detail/text.hpp>
+#include <restride/detail/base/text.hpp>
 
 namespace restride::images {
 namespace {

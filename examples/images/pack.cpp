@@ -1,8 +1,8 @@
 // Image files to a batch. Each thread decodes one image at a time, straight into the mapped output.
 #include <iostream>
 #include <mutex>
+#include <restride/detail/element/formula.hpp>
 #include <restride/interop/opencv.hpp>
-#include <restride/lower/arithmetic.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <restride/lower/arithmetic.hpp>
+#include <restride/detail/element/formula.hpp>
 #include <sstream>
 
 #include "cli/arguments.hpp"

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "restride/detail/fixed_vector.hpp"
+#include "restride/detail/base/fixed_vector.hpp"
 #include "restride/int_list.hpp"
 
 namespace restride {

@@ -55,5 +55,5 @@ inline Status permute(const void* src, void* dst, int64_t element_bytes, const I
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/permute.hpp"
+#include "restride/detail/api/permute.hpp"
 #endif

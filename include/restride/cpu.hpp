@@ -1,7 +1,7 @@
 // What the library knows about the CPU it runs on.
 #pragma once
 
-#include "restride/detail/arithmetic.hpp"
+#include "restride/detail/base/integers.hpp"
 #include "restride/tier.hpp"
 
 namespace restride {
@@ -22,5 +22,5 @@ RESTRIDE_API CacheSizes cache_sizes();
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/cpu.hpp"
+#include "restride/detail/api/cpu.hpp"
 #endif

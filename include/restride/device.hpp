@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/isa.hpp"
+#include "restride/detail/base/isa.hpp"
 
 namespace restride {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "restride/detail/text.hpp"
+#include "restride/detail/base/text.hpp"
 
 namespace restride {
 

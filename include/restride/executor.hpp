@@ -1,7 +1,7 @@
 // The library owns no threads. An Executor lends it the caller's.
 #pragma once
 
-#include "restride/detail/isa.hpp"
+#include "restride/detail/base/isa.hpp"
 
 namespace restride {
 namespace detail {

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "restride/detail/access.hpp"
-#include "restride/detail/arithmetic.hpp"
-#include "restride/detail/fixed_vector.hpp"
+#include "restride/detail/base/access.hpp"
+#include "restride/detail/base/fixed_vector.hpp"
+#include "restride/detail/base/integers.hpp"
 
 namespace restride {
 namespace detail {

@@ -145,5 +145,5 @@ inline Status unpack(const ConstView& tensor, PixelFormat pixel_format, const Im
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/image.hpp"
+#include "restride/detail/api/image.hpp"
 #endif

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "restride/detail/arithmetic.hpp"
+#include "restride/detail/base/integers.hpp"
 
 namespace restride {
 

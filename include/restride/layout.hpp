@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "restride/detail/recognise.hpp"
-#include "restride/detail/reshape.hpp"
+#include "restride/detail/layout/recognise.hpp"
+#include "restride/detail/layout/reshape.hpp"
 #include "restride/device.hpp"
 #include "restride/format.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "restride/detail/isa.hpp"
+#include "restride/detail/base/isa.hpp"
 
 namespace restride {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "restride/cpu/step.hpp"
+#include "restride/detail/cpu/move/step.hpp"
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
 #include "restride/stream.hpp"
@@ -142,7 +142,7 @@ RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const I
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/describe.hpp"
-#include "restride/impl/plan.hpp"
-#include "restride/impl/transformed.hpp"
+#include "restride/detail/api/describe.hpp"
+#include "restride/detail/api/plan.hpp"
+#include "restride/detail/api/transformed.hpp"
 #endif

@@ -46,5 +46,5 @@ inline Status rearrange(const ConstView& src, const View& dst, std::string_view 
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/rearrange.hpp"
+#include "restride/detail/api/rearrange.hpp"
 #endif

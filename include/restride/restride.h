@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "restride/detail/compiler.h"
+#include "restride/detail/base/compiler.h"
 #include "restride/version.h"
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/text.hpp"
+#include "restride/detail/base/text.hpp"
 
 namespace restride {
 

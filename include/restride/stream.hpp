@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/arithmetic.hpp"
+#include "restride/detail/base/integers.hpp"
 #include "restride/executor.hpp"
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming): what a cudaStream_t points to.

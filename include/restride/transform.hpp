@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/geometry.hpp"
+#include "restride/detail/layout/geometry.hpp"
 #include "restride/format.hpp"
 #include "restride/pixel_format.hpp"
 #include "restride/values.hpp"

@@ -59,5 +59,5 @@ class Tuning final : public detail::MeasuredChoices {
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/impl/tuning.hpp"
+#include "restride/detail/api/tuning.hpp"
 #endif

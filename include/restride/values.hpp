@@ -4,8 +4,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "restride/detail/access.hpp"
-#include "restride/detail/arithmetic.hpp"
+#include "restride/detail/base/access.hpp"
+#include "restride/detail/base/integers.hpp"
 
 namespace restride {
 

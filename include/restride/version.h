@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/compiler.h"
+#include "restride/detail/base/compiler.h"
 
 // CMake reads the project's version from these three lines.
 #define RESTRIDE_VERSION_MAJOR 0

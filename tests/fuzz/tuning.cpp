@@ -1,5 +1,5 @@
 // Any text as a tuning file. A refusal changes nothing, and no entry can make a conversion wrong.
-#include <restride/impl/tuning_file.hpp>
+#include <restride/detail/tuning/file.hpp>
 
 #include "fuzz/targets.hpp"
 #include "support/check.hpp"

@@ -2,7 +2,7 @@
 // failure shows the new rows.
 #include <fstream>
 #include <iomanip>
-#include <restride/lower/lower.hpp>
+#include <restride/detail/lower/lower.hpp>
 #include <sstream>
 
 #include "gpu/fixture.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <restride/impl/steps.hpp>
+#include <restride/detail/cpu/steps.hpp>
 
 namespace restride::test {
 namespace {

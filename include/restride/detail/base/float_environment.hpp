@@ -1,0 +1,51 @@
+// Linking with -ffast-math, or an engine's own choice, makes the CPU flush subnormal numbers to
+// zero. Transforms run with that off and with rounding to nearest, and put the caller's modes back.
+#pragma once
+
+#include <cstdint>
+
+#include "restride/detail/base/isa.hpp"
+
+#if defined(__SSE2__) || defined(_M_X64)
+#include <xmmintrin.h>
+#elif !defined(RESTRIDE_READ_FP_CONTROL)
+#include <cfenv>
+#endif
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() { write(standard); }
+  ~DefaultFloatEnvironment() { write(saved_); }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+
+ private:
+#if defined(__SSE2__) || defined(_M_X64)
+  using Modes = unsigned;
+  static constexpr Modes standard = 0x1F80;
+  static Modes read() { return _mm_getcsr(); }
+  static void write(Modes modes) { _mm_setcsr(modes); }
+#elif defined(RESTRIDE_READ_FP_CONTROL)
+  using Modes = std::uintptr_t;
+  static constexpr Modes standard = 0;
+  static Modes read() {
+    Modes modes = 0;
+    RESTRIDE_READ_FP_CONTROL(modes);
+    return modes;
+  }
+  static void write(Modes modes) { RESTRIDE_WRITE_FP_CONTROL(modes); }
+#else
+  using Modes = int;
+  static constexpr Modes standard = FE_TONEAREST;
+  static Modes read() { return std::fegetround(); }
+  static void write(Modes modes) { std::fesetround(modes); }
+#endif
+
+  Modes saved_ = read();
+};
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

@@ -1,0 +1,36 @@
+// The vocabulary of the casts. Each tier's header defines, in namespace simd:
+//
+//   Floats, Words, float_lanes   as many f32 as 32-bit patterns, with the usual operators
+//   as_words, as_floats          the same bits
+//   to_floats, round_to_words    from and to signed integers, to nearest even
+//   load_words<T>                integers of 1 to 4 bytes, extended as T's sign says
+//   store_words<T>               `batch` registers of values that T can hold
+//   is_above                     all ones where a > b as signed integers
+//   min, max, divide             the last correctly rounded under any flags
+//   hidden                       the same value, which the optimiser no longer knows
+//   has_half                     whether load_half and store_half convert f16 in hardware
+#pragma once
+
+#include "restride/detail/cpu/simd/simd.hpp"
+
+#if RESTRIDE_TIER_IS(portable)
+#include "restride/detail/cpu/simd/portable_floats.hpp"
+#elif RESTRIDE_TIER_IS(neon)
+#include "restride/detail/cpu/simd/neon_floats.hpp"
+#else
+#include "restride/detail/cpu/simd/x86_floats.hpp"
+#endif
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace simd {
+
+// Declared for every tier, so that `if constexpr` can discard the calls.
+template <class Pointer>
+Floats load_half(Pointer src);
+template <class F>
+void store_half(Byte* dst, F values);
+
+}  // namespace simd
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

@@ -1,0 +1,95 @@
+// The tier for every other CPU, and for builds without xsimd: the compiler's generic vectors, or
+// else plain arrays. simd.hpp says what each function does.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "restride/detail/base/integers.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace simd {
+
+inline constexpr int lanes = 1;
+inline constexpr bool has_streaming = false;
+inline constexpr bool has_byte_shuffle = false;
+inline constexpr bool has_structures = false;
+
+#ifdef RESTRIDE_SHUFFLE
+
+using Vector = Byte RESTRIDE_VECTOR_OF(16);
+
+template <class Pick, int... Bytes>
+RESTRIDE_INLINE Vector pick_bytes(Vector a, Vector b,
+                                  std::integer_sequence<int, Bytes...> /*all*/) {
+  return RESTRIDE_SHUFFLE(a, b, Pick::source_of(Bytes)...);
+}
+
+#else
+
+struct Vector {
+  Byte bytes[16];
+};
+
+template <class Pick, int... Bytes>
+RESTRIDE_INLINE Vector pick_bytes(Vector a, Vector b,
+                                  std::integer_sequence<int, Bytes...> /*all*/) {
+  return {{(Pick::source_of(Bytes) < 16 ? a : b).bytes[Pick::source_of(Bytes) % 16]...}};
+}
+
+#endif
+
+// Each says which of the 32 bytes of (a, b) ends up in a byte of the result.
+template <int Bytes, int Half>
+struct Zip {
+  static constexpr int source_of(int byte) {
+    const int element = byte / Bytes;
+    return element % 2 * 16 + Half * 8 + element / 2 * Bytes + byte % Bytes;
+  }
+};
+
+template <int Bytes, int Parity>
+struct Unzip {
+  static constexpr int source_of(int byte) {
+    return (byte / Bytes * 2 + Parity) * Bytes + byte % Bytes;
+  }
+};
+
+using AllBytes = std::make_integer_sequence<int, 16>;
+
+RESTRIDE_INLINE Vector load(const Byte* src) {
+  Vector vector;
+  std::memcpy(&vector, src, sizeof vector);
+  return vector;
+}
+
+RESTRIDE_INLINE void store(Byte* dst, Vector vector) { std::memcpy(dst, &vector, sizeof vector); }
+RESTRIDE_INLINE Vector load_lanes(const Byte* low, const Byte* /*high*/) { return load(low); }
+RESTRIDE_INLINE void store_lanes(Byte* low, Byte* /*high*/, Vector vector) { store(low, vector); }
+RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
+RESTRIDE_INLINE void stream_fence() {}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector zip_low(Vector a, Vector b) {
+  return pick_bytes<Zip<Bytes, 0>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector zip_high(Vector a, Vector b) {
+  return pick_bytes<Zip<Bytes, 1>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector unzip_even(Vector a, Vector b) {
+  return pick_bytes<Unzip<Bytes, 0>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector unzip_odd(Vector a, Vector b) {
+  return pick_bytes<Unzip<Bytes, 1>>(a, b, AllBytes());
+}
+
+}  // namespace simd
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

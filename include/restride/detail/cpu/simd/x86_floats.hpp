@@ -1,0 +1,121 @@
+// The SSE2, SSE4 and AVX2 tiers. floats.hpp says what each function does.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "restride/detail/cpu/simd/x86.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace simd {
+
+using Floats = xsimd::batch<float, Arch>;
+using Words = xsimd::batch<std::uint32_t, Arch>;
+using xsimd::max;
+using xsimd::min;
+
+inline constexpr int float_lanes = static_cast<int>(Floats::size);
+inline constexpr int batch = 4;
+
+#if RESTRIDE_TIER_IS(avx2)
+RESTRIDE_INLINE Words as_words(Floats values) { return _mm256_castps_si256(values); }
+RESTRIDE_INLINE Floats as_floats(Words bits) { return _mm256_castsi256_ps(bits); }
+#else
+RESTRIDE_INLINE Words as_words(Floats values) { return _mm_castps_si128(values); }
+RESTRIDE_INLINE Floats as_floats(Words bits) { return _mm_castsi128_ps(bits); }
+#endif
+
+RESTRIDE_INLINE Floats to_floats(Words integers) { return RESTRIDE_MM(cvtepi32_ps)(integers); }
+RESTRIDE_INLINE Words round_to_words(Floats values) { return RESTRIDE_MM(cvtps_epi32)(values); }
+RESTRIDE_INLINE Words is_above(Words a, Words b) { return RESTRIDE_MM(cmpgt_epi32)(a, b); }
+
+RESTRIDE_INLINE Floats hidden(Floats values) {
+  RESTRIDE_HIDE("+x", values.data);
+  return values;
+}
+
+RESTRIDE_INLINE Floats divide(Floats a, Floats b) {
+  RESTRIDE_X86_DIVIDE(a, b);
+  return a;
+}
+
+template <int Bytes>
+RESTRIDE_INLINE __m128i load_low(const Byte* src) {
+  if constexpr (Bytes == 16) return _mm_loadu_si128(reinterpret_cast<const __m128i*>(src));
+  std::conditional_t<Bytes == 4, std::uint32_t, std::int64_t> bits = 0;
+  std::memcpy(&bits, src, sizeof bits);
+  return Bytes == 4 ? _mm_cvtsi32_si128(static_cast<int>(bits)) : _mm_set_epi64x(0, bits);
+}
+
+template <class T>
+RESTRIDE_INLINE Words load_words(const Byte* src) {
+  constexpr int bytes = sizeof(T);
+  if constexpr (bytes == 4) {
+    return load(src).data;
+  } else {
+    __m128i narrow = load_low<float_lanes * bytes>(src);
+#if RESTRIDE_TIER_IS(sse2)
+    // Each element fills its word, and a shift then keeps the top copy.
+    if constexpr (bytes == 1) narrow = _mm_unpacklo_epi8(narrow, narrow);
+    narrow = _mm_unpacklo_epi16(narrow, narrow);
+    return std::is_signed_v<T> ? _mm_srai_epi32(narrow, 32 - 8 * bytes)
+                               : _mm_srli_epi32(narrow, 32 - 8 * bytes);
+#else
+    if constexpr (bytes == 1) {
+      return std::is_signed_v<T> ? RESTRIDE_MM(cvtepi8_epi32)(narrow)
+                                 : RESTRIDE_MM(cvtepu8_epi32)(narrow);
+    }
+    return std::is_signed_v<T> ? RESTRIDE_MM(cvtepi16_epi32)(narrow)
+                               : RESTRIDE_MM(cvtepu16_epi32)(narrow);
+#endif
+  }
+}
+
+// The packs work within lanes, so AVX2 puts their results in order afterwards.
+template <class T>
+RESTRIDE_INLINE void store_words(Byte* dst, const Words* words) {
+  if constexpr (sizeof(T) == 1) {
+    const Vector low = RESTRIDE_MM(packs_epi32)(words[0], words[1]);
+    const Vector high = RESTRIDE_MM(packs_epi32)(words[2], words[3]);
+    Vector packed = std::is_signed_v<T> ? RESTRIDE_MM(packs_epi16)(low, high)
+                                        : RESTRIDE_MM(packus_epi16)(low, high);
+#if RESTRIDE_TIER_IS(avx2)
+    packed = _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+#endif
+    store(dst, packed);
+  } else if constexpr (sizeof(T) == 2) {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < batch; i += 2, dst += sizeof(Vector)) {
+      Vector packed = unzip_even<2>(words[i].data, words[i + 1].data);
+#if RESTRIDE_TIER_IS(avx2)
+      packed = _mm256_permute4x64_epi64(packed, 0xD8);
+#endif
+      store(dst, packed);
+    }
+  } else {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < batch; ++i, dst += sizeof(Vector)) store(dst, words[i].data);
+  }
+}
+
+#if RESTRIDE_TIER_IS(avx2) && defined(__F16C__)
+
+inline constexpr bool has_half = true;
+
+RESTRIDE_INLINE Floats load_half(const Byte* src) { return _mm256_cvtph_ps(load_low<16>(src)); }
+
+RESTRIDE_INLINE void store_half(Byte* dst, Floats values) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(dst),
+                   _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+}
+
+#else
+
+inline constexpr bool has_half = false;
+
+#endif
+
+}  // namespace simd
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail
