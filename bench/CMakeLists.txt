@@ -1,9 +1,14 @@
-# The cases and the means to time and show them, for all the benchmarks and some tests.
-add_library(restride_workloads STATIC EXCLUDE_FROM_ALL permutation.cpp present.cpp random_data.cpp workload.cpp)
-target_include_directories(restride_workloads PUBLIC .)
+# The means to time things and show the results, for all the benchmarks.
+add_library(restride_presenting STATIC EXCLUDE_FROM_ALL present.cpp)
+target_include_directories(restride_presenting PUBLIC .)
+target_link_libraries(restride_presenting PUBLIC restride_cli_support)
+restride_enable_warnings(restride_presenting)
+
+# The cases, for the developers' benchmarks and some tests. Unlike restride-bench, these look inside.
+add_library(restride_workloads STATIC EXCLUDE_FROM_ALL permutation.cpp random_data.cpp workload.cpp)
 target_compile_definitions(restride_workloads PRIVATE
   RESTRIDE_BENCH_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads.tsv")
-target_link_libraries(restride_workloads PUBLIC restride_cli_support)
+target_link_libraries(restride_workloads PUBLIC restride_presenting)
 restride_enable_warnings(restride_workloads)
 
 restride_find_peers()
@@ -52,6 +57,7 @@ check_cxx_compiler_flag(-march=native RESTRIDE_HAS_MARCH_NATIVE)
 if(RESTRIDE_HAS_MARCH_NATIVE)
   set_source_files_properties(copy.cpp naive.cpp cast_loops.cpp eigen.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 endif()
+add_subdirectory(costs)
 # GCC 12 warns inside its own AVX-512 headers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_property(SOURCE eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized -Wno-uninitialized)

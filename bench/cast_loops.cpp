@@ -1,7 +1,7 @@
 // Hand-written loops for the workloads that convert, compiled with -O3 for this machine.
 #include <algorithm>
 #include <cmath>
-#include <restride/detail/cpu/staged/casts.hpp>
+#include <restride/detail/cpu/staged/cast_kernels.hpp>
 #include <stdexcept>
 
 #include "contenders.hpp"
@@ -17,9 +17,7 @@ To from_float(float value) {
 #ifdef __F16C__
     half.bits = _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT);
 #else
-    detail::casts::convert<float, Float16>(
-        {reinterpret_cast<const std::uint8_t*>(&value), reinterpret_cast<std::uint8_t*>(&half), 1},
-        detail::no_arithmetic);
+    half.bits = static_cast<std::uint16_t>(detail::SoftwareHalves::to_half(value));
 #endif
     return half;
   } else if constexpr (std::is_integral_v<To>) {
@@ -99,9 +97,9 @@ Routes cast_loop_routes(const Job& job) {
       };
     };
     Routes routes{over_all([](const From* src, To* dst, int64_t count) {
-      detail::casts::convert<From, To>(
+      detail::casts::in_f32<From, To>(
           {reinterpret_cast<const std::uint8_t*>(src), reinterpret_cast<std::uint8_t*>(dst), count},
-          detail::no_arithmetic);
+          {}, {0, 1, 0});
     })};
     if constexpr (std::is_arithmetic_v<To>) routes.push_back(over_all(cast_plainly<From, To>));
     return routes;

@@ -11,8 +11,10 @@ std::optional<Permutation> as_permutation(const Workload& workload) {
   const int64_t bytes = workload.from.element_count() * element_bytes;
   if (workload.from.size_bytes() != bytes || workload.to.size_bytes() != bytes) return std::nullopt;
   std::vector<detail::Box> boxes;
-  detail::lower(detail::geometry_of(workload.from), detail::geometry_of(workload.to), false,
-                [&](const detail::Box& box) { return boxes.push_back(box), true; });
+  detail::lower({detail::geometry_of(workload.from), detail::geometry_of(workload.to),
+                 detail::untouched_padding, nullptr},
+                detail::whole_run,
+                [&](const detail::Work& work) { return boxes.push_back(work.box), true; });
   if (boxes.size() != 1) return std::nullopt;
 
   std::vector<detail::Loop> by_dst(boxes[0].loops.begin(), boxes[0].loops.end());

@@ -68,8 +68,14 @@ Outcome try_workload(const Workload& workload) {
   const std::vector<detail::Candidate> candidates =
       detail::candidates_for(workload.plan(), Stores::automatic);
   std::vector<Route> routes;
+  std::vector<const char*> strategies;
   for (const detail::Candidate& candidate : candidates) {
-    routes.emplace_back([&] { cli::require(candidate.plan.run(job.src, job.dst)); });
+    const detail::FixedChoice chosen(candidate.choice);
+    Options options;
+    options.tuning = &chosen;
+    const Plan plan = workload.plan(options);
+    routes.emplace_back([&job, plan] { cli::require(plan.run(job.src, job.dst)); });
+    strategies.push_back(plan.strategy());
   }
   const std::vector<double> first_look = median_seconds(routes, 1);
   std::vector<std::size_t> finalists(routes.size());
@@ -90,15 +96,15 @@ Outcome try_workload(const Workload& workload) {
   const auto fastest = std::min_element(estimate, seconds.end());
   const std::size_t best = finalists.begin()[fastest - estimate];
   const detail::Choice& choice = candidates[best].choice;
-  return {workload.name,
-          workload.from.size_bytes(),
-          candidates[0].plan.strategy(),
-          *std::min_element(seconds.begin(), estimate) / *estimate,
-          *fastest / *estimate,
-          detail::text("{}, {} KiB, prefetch {}, streaming {}",
-                       {candidates[best].plan.strategy(), choice.block_bytes / 1024,
-                        choice.prefetch, choice.streaming})
-              .chars};
+  return {
+      workload.name,
+      workload.from.size_bytes(),
+      strategies[0],
+      *std::min_element(seconds.begin(), estimate) / *estimate,
+      *fastest / *estimate,
+      detail::text("{}, {} KiB, prefetch {}, streaming {}",
+                   {strategies[best], choice.block_bytes / 1024, choice.prefetch, choice.streaming})
+          .chars};
 }
 
 // Returns the geomean.

@@ -1,8 +1,10 @@
-// The entry points of restride::cuda.
-#include "restride/detail/lower/backend.hpp"
+#include "cuda/backend.hpp"
+
+#include <algorithm>
 
 #include "cuda/describe.hpp"
 #include "cuda/pack.hpp"
+#include "cuda/plan/strategies.hpp"
 #include "cuda/transfer.hpp"
 #include "restride/detail/base/float_environment.hpp"
 #include "restride/restride.h"
@@ -11,52 +13,129 @@ namespace restride {
 namespace detail::gpu {
 namespace {
 
-// The kernels depend on the pointers' alignment, so they are chosen anew on each run.
-Status finish_plan(PlanState& plan) {
-  plan.src_span = exact_span_of(plan.from);
-  plan.dst_span = exact_span_of(plan.to);
-  if (plan.gpu.src == plan.gpu.dst) return {};
-  if (plan.gpu.src >= 0 && plan.gpu.dst >= 0) {
+constexpr GpuBackend usual_backend({});
+
+// What a plan keeps. The kernels depend on the pointers' alignment, so each run chooses them anew.
+struct Route {
+  bool crosses_bus() const { return settings.from != settings.to; }
+  int gpu() const { return (settings.to != Device::cpu() ? settings.to : settings.from).index(); }
+
+  Settings settings;
+  Spans spans;
+  Transfer transfer;  // If it crosses the bus.
+};
+
+Status find_route(const Conversion& conversion, const Settings& settings, Route& route) {
+  route.settings = settings;
+  route.spans = {exact_span_of(conversion.from), exact_span_of(conversion.to)};
+  if (!route.crosses_bus()) return {};
+  if (settings.from != Device::cpu() && settings.to != Device::cpu()) {
     return fail(StatusCode::unsupported,
                 "the source is on cuda:{} and the destination on cuda:{}; convert on one, and copy "
                 "with cudaMemcpyPeerAsync()",
-                {plan.gpu.src, plan.gpu.dst});
+                {settings.from.index(), settings.to.index()});
   }
-  const Transfer transfer(plan);
-  plan.gpu.device_workspace_bytes = transfer.device_workspace_bytes();
-  plan.gpu.host_workspace_bytes = transfer.host_workspace_bytes();
-  return transfer.status();
+  route.transfer.choose(conversion, route.spans, settings.from == Device::cpu());
+  return {};
 }
 
-Status run(const PlanState& plan, const void* src, void* dst, const StreamState& stream) {
-  if (plan.is_empty) return {};
-  Queue queue(stream);
-  RESTRIDE_TRY(queue.open(plan.gpu.src >= 0 ? plan.gpu.src : plan.gpu.dst));
-  RESTRIDE_TRY(
-      queue.check_reachable(advanced(src, plan.src_span.begin), plan.gpu.src >= 0, "source"));
-  RESTRIDE_TRY(
-      queue.check_reachable(advanced(dst, plan.dst_span.begin), plan.gpu.dst >= 0, "destination"));
+const StreamState& stream_of(const Call& call) {
+  static constexpr StreamState default_stream{};
+  const StreamState* given = call.executor != nullptr ? Access::stream(*call.executor) : nullptr;
+  return given != nullptr ? *given : default_stream;
+}
+
+// A GPU needs no more than one thread to queue its work, so that falls to the first part.
+Status run_route(const Conversion& conversion, const Route& route, const LaunchChoices& choices,
+                 const Call& call, const RunOnCpu& run_on_cpu) {
+  if (element_count(conversion.to) == 0 || call.part.index != 0) return {};
+  Queue queue(stream_of(call), choices);
+  RESTRIDE_TRY(queue.open(route.gpu()));
+  RESTRIDE_TRY(queue.check_reachable(advanced(call.src, route.spans.src.begin),
+                                     route.settings.from != Device::cpu(), "source"));
+  RESTRIDE_TRY(queue.check_reachable(advanced(call.dst, route.spans.dst.begin),
+                                     route.settings.to != Device::cpu(), "destination"));
   const DefaultFloatEnvironment environment;  // A transform's constants are worked out on the CPU.
-  return plan.gpu.src == plan.gpu.dst ? queue.run(plan, src, dst)
-                                      : Transfer(plan).run(queue, src, dst);
+  if (!route.crosses_bus()) return queue.run(conversion, call.src, call.dst);
+  return route.transfer.run(conversion, queue, call, run_on_cpu);
 }
-
-constexpr Backend backend{finish_plan, run, describe, pack};
 
 }  // namespace
+
+const GpuBackend& backend_preferring(std::string_view strategy) {
+  static constexpr GpuBackend backends[] = {
+      GpuBackend({strategy_names[0]}), GpuBackend({strategy_names[1]}),
+      GpuBackend({strategy_names[2]}), GpuBackend({strategy_names[3]})};
+  static_assert(std::size(backends) == std::size(strategy_names));
+  return backends[std::find(std::begin(strategy_names), std::end(strategy_names), strategy) -
+                  strategy_names];
+}
+
+Device GpuBackend::device(int index) const {
+  Device result = Device::cpu();
+  Access::state(result) = {Device::Kind::cuda, index, this};
+  return result;
+}
+
+Status GpuBackend::prepare(const Conversion& conversion, const Settings& settings,
+                           Prepared& prepared) const {
+  auto& route = prepared.for_gpu.make<Route>();
+  RESTRIDE_TRY(find_route(conversion, settings, route));
+  if (!route.crosses_bus()) return {};
+  const Transfer& transfer = route.transfer;
+  if (transfer.has_leg(Where::cpu))
+    RESTRIDE_TRY(settings.cpu->prepare(transfer.leg(Where::cpu, conversion).conversion(), settings,
+                                       prepared));
+  prepared.max_parts = 1;
+  prepared.device_workspace_bytes = transfer.workspace_bytes(Where::gpu);
+  prepared.host_workspace_bytes = transfer.workspace_bytes(Where::cpu);
+  return {};
+}
+
+Status GpuBackend::run(const Conversion& conversion, const Prepared& prepared,
+                       const Call& call) const {
+  const auto& route = prepared.for_gpu.as<Route>();
+  return run_route(conversion, route, choices_, call, {route.settings, &prepared});
+}
+
+Status GpuBackend::run_once(const Conversion& conversion, const Settings& settings,
+                            const Call& call) const {
+  Route route;
+  RESTRIDE_TRY(find_route(conversion, settings, route));
+  return run_route(conversion, route, choices_, call, {settings, nullptr});
+}
+
+Status GpuBackend::pack(const Batch& batch, const Settings& settings, const Call& call) const {
+  if (element_count(batch.to) == 0) return {};
+  Queue queue(stream_of(call), choices_);
+  RESTRIDE_TRY(queue.open(settings.to.index()));
+  return queue_packing(batch, call.dst, queue);
+}
+
+const char* GpuBackend::describe(const Conversion& conversion, const Prepared& prepared,
+                                 std::string* out) const {
+  const auto& route = prepared.for_gpu.as<Route>();
+  if (!route.crosses_bus()) return describe_launches(conversion, route.gpu(), choices_, out);
+  const Transfer& transfer = route.transfer;
+  const char* strategy = element_count(conversion.to) == 0 ? "none" : "transfer";
+  if (out != nullptr) transfer.describe(*out);
+  if (transfer.has_leg(Where::cpu)) {
+    if (out != nullptr) out->append("on the CPU, ");
+    strategy = route.settings.cpu->describe(transfer.leg(Where::cpu, conversion).conversion(),
+                                            prepared, out);
+  }
+  if (!transfer.has_leg(Where::gpu)) return strategy;
+  return describe_launches(transfer.leg(Where::gpu, conversion).conversion(), route.gpu(), choices_,
+                           out);
+}
+
 }  // namespace detail::gpu
 
-Device Device::cuda(int index) { return {Kind::cuda, index, &detail::gpu::backend}; }
-
-Status query_cuda(CudaSystem& system) { return detail::gpu::runtime::query(system); }
-
-Status query_cuda(int index, CudaDevice& device) {
-  RESTRIDE_TRY(detail::gpu::check_exists(index));
-  return detail::gpu::runtime::query(index, device);
-}
+Device Device::cuda(int index) { return detail::gpu::usual_backend.device(index); }
 
 }  // namespace restride
 
 restride_device restride_cuda_device(int32_t index) {
-  return {&restride::detail::gpu::backend, index};
+  const restride::detail::DeviceBackend* backend = &restride::detail::gpu::usual_backend;
+  return {backend, index};
 }

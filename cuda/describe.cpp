@@ -1,17 +1,16 @@
 #include "cuda/describe.hpp"
 
 #include "cuda/plan/strategies.hpp"
-#include "cuda/transfer.hpp"
+#include "cuda/queue.hpp"
 #include "restride/detail/base/text_output.hpp"
 
 namespace restride::detail::gpu {
 namespace {
 
-void describe_launch(std::string& out, int number, const Work& work, const Launch& launch) {
+void describe_launch(std::string& out, int number, const PlacedWork& work, const Launch& launch) {
   if (work.converts()) {
-    add_line(
-        out, "launch {}: converts {} to {}",
-        {number, text_of(work.conversion->formula.from), text_of(work.conversion->formula.to)});
+    add_line(out, "launch {}: converts {} to {}",
+             {number, text_of(work.table->formula.from), text_of(work.table->formula.to)});
   } else {
     add_line(out, "launch {}: {} {}-byte elements",
              {number, work.data_count == 0 ? "fills" : "copies", work.dst_bytes});
@@ -30,41 +29,33 @@ void describe_launch(std::string& out, int number, const Work& work, const Launc
            {int64_t{launch.grid.blocks}, int64_t{launch.grid.threads}});
 }
 
-const char* describe_launches(const PlanState& plan, std::string* out) {
+}  // namespace
+
+const char* describe_launches(const Conversion& conversion, int gpu, const LaunchChoices& choices,
+                              std::string* out) {
   if (out != nullptr) {
     add_line(*out, "device cuda:{}, {}for pointers aligned to 16 bytes",
-             {plan.gpu.dst, check_exists(plan.gpu.dst).ok() ? "" : "absent, "});
+             {gpu, check_exists(gpu).ok() ? "" : "absent, "});
   }
   const char* main_strategy = "none";
   int64_t most_bytes = 0;
   int count = 0;
   constexpr Address aligned = Address{1} << 61;
-  for_each_work(plan, aligned, aligned, [&](const Work& work) {
+  const auto describe_work = [&](const PlacedWork& work) {
     if (++count > max_described_boxes) return false;
     Launch launch;
-    choose(work, plan.gpu.preferred_strategy, launch);
+    choose(work, choices.preferred_strategy, launch);
     if (out != nullptr) describe_launch(*out, count, work, launch);
     if (work.data_count != 0 && work.count() * work.dst_bytes > most_bytes) {
       most_bytes = work.count() * work.dst_bytes;
       main_strategy = launch.strategy;
     }
     return true;
-  });
+  };
+  lower(conversion, whole_run, WorkPlacer(conversion, aligned, aligned, choices, describe_work));
   if (out != nullptr && count == 0) add_line(*out, "no elements, so nothing to do");
   if (out != nullptr && count > max_described_boxes) add_line(*out, "and more launches");
   return main_strategy;
-}
-
-}  // namespace
-
-const char* describe(const PlanState& plan, std::string* out) {
-  if (plan.gpu.src == plan.gpu.dst) return describe_launches(plan, out);
-  const Transfer transfer(plan);
-  if (out != nullptr) transfer.describe(*out);
-  if (transfer.on_cpu() && out != nullptr)
-    out->append("on the CPU, ").append(transfer.on_cpu()->describe());
-  if (transfer.on_gpu()) return describe_launches(Access::state(*transfer.on_gpu()), out);
-  return transfer.on_cpu() ? transfer.on_cpu()->strategy() : plan.is_empty ? "none" : "transfer";
 }
 
 }  // namespace restride::detail::gpu

@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "restride/plan.hpp"
+#include "cuda/plan/placed_work.hpp"
 
 namespace restride::detail::gpu {
 
-// Backend::describe.
-const char* describe(const PlanState& plan, std::string* out);
+// As Backend::describe(), for a conversion within one GPU.
+const char* describe_launches(const Conversion& conversion, int gpu, const LaunchChoices& choices,
+                              std::string* out);
 
 }  // namespace restride::detail::gpu

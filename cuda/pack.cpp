@@ -1,52 +1,36 @@
-// pack() on a GPU: uploads the images that are on the CPU, then launches once for up to 64.
 #include "cuda/pack.hpp"
 
 #include "cuda/plan/images.hpp"
-#include "cuda/queue.hpp"
 #include "restride/detail/base/float_environment.hpp"
-#include "restride/detail/lower/batch.hpp"
 
 namespace restride::detail::gpu {
 namespace {
 
-int64_t pitch_of(const ConstImage& image) {
-  return image.pitch_bytes != 0 ? image.pitch_bytes : row_bytes_of(image);
-}
-
-class Packer {
+class BatchQueuer {
  public:
-  Packer(const ConstImage* images, const PlanState& batch, void* dst, const Packing& packing,
-         const StreamState& stream)
-      : images_(images), batch_(batch), dst_(dst), packing_(packing), queue_(stream) {}
+  BatchQueuer(const Batch& batch, void* dst, const Queue& queue)
+      : batch_(batch), dst_(dst), queue_(queue) {}
 
   Status run() {
-    RESTRIDE_TRY(queue_.open(batch_.gpu.dst));
     RESTRIDE_TRY(check());
     const DefaultFloatEnvironment environment;
-    for (int64_t first = 0; first < count();) {
+    for (int64_t next = 0; next < batch_.count;) {
       // A launch has one table of constants, and they depend on the images' dtype.
+      const DType from = batch_.image(next).dtype;
       Pictures pictures;
-      int64_t end = first;
-      for (; end < count() && !pictures.full() && images_[end].dtype == images_[first].dtype;
-           ++end) {
-        pictures.push_back(picture_of(end));
-        RESTRIDE_TRY(upload(images_[end], pictures.back()));
+      for (; next < batch_.count && !pictures.full() && batch_.image(next).dtype == from; ++next) {
+        pictures.push_back(picture_of(next));
+        RESTRIDE_TRY(upload(batch_.image(next), pictures.back()));
       }
-      Status status;
-      for_each_launch(pictures, images_[first].dtype, batch_, packing_, queue_.multiprocessors(),
-                      [&](const Launch& launch) {
-                        status = runtime::launch(launch, queue_.stream().handle);
-                        return status.ok();
-                      });
-      RESTRIDE_TRY(status);
-      first = end;
+      RESTRIDE_TRY(queue_.launch_each([&](Sink<Launch> sink) {
+        for_each_launch(pictures, from, batch_, queue_.choices(), queue_.multiprocessors(), sink);
+      }));
     }
-    return queue_.fill_padding(batch_, dst_, channel_tail_slots(batch_) != 0);
+    return queue_.fill_padding(batch_.to, batch_.padding, tail_of(batch_), dst_);
   }
 
  private:
   const Axis& axis(char name) const { return axis_or_constant(batch_.to, name); }
-  int64_t count() const { return axis('N').extent; }
   int64_t pixels() const { return axis('H').extent * axis('W').extent; }
 
   Status check() const {
@@ -56,30 +40,29 @@ class Packer {
       return fail(StatusCode::unsupported, "on a GPU, an image of a batch has at most {} pixels",
                   {most_pixels});
     }
-    RESTRIDE_TRY(
-        queue_.check_reachable(advanced(dst_, batch_.dst_span.begin), true, "destination"));
+    const ByteRange dst_span = exact_span_of(batch_.to);
+    RESTRIDE_TRY(queue_.check_reachable(advanced(dst_, dst_span.begin), true, "destination"));
     int64_t uploads = 0;
-    for (int64_t i = 0; i < count(); ++i) {
-      const ConstImage& image = images_[i];
+    for (int64_t i = 0; i < batch_.count; ++i) {
+      const ConstImage image = batch_.image(i);
       uploads += uploaded_bytes(image);
       if (image.height == 0 || image.width == 0) continue;
       RESTRIDE_TRY(queue_.check_reachable(image.data, image.device != Device::cpu(),
                                           text("source of image {}", {i}).chars));
     }
     RESTRIDE_TRY(queue_.check_device_workspace(uploads));
-    return check_apart(queue_.stream().on_device.data, uploads, dst_, batch_.dst_span);
+    return check_apart(queue_.stream().on_device.data, uploads, dst_, dst_span);
   }
 
   Picture picture_of(int64_t index) const {
-    const ConstImage& image = images_[index];
+    const ConstImage image = batch_.image(index);
     int64_t offset_bytes =
         batch_.to.offset_bytes + slot_offset_bytes(axis('N'), axis('N').first + index);
     for (const Axis& other : batch_.to.axes) {
       if (std::string_view("NCHW").find(other.name) == std::string_view::npos)
         offset_bytes += slot_offset_bytes(other, other.first);
     }
-    const auto [top, left] =
-        corner_of(image, packing_.placement, axis('H').extent, axis('W').extent);
+    const auto [top, left] = corner_of(batch_, image);
     Picture picture{address_of(image.data),
                     moved(address_of(dst_), offset_bytes),
                     pitch_of(image),
@@ -87,11 +70,11 @@ class Packer {
                     static_cast<Index>(left),
                     static_cast<Index>(image.height),
                     static_cast<Index>(image.width),
-                    static_cast<Index>(channel_count(image.pixel_format) * image.dtype.bytes),
+                    static_cast<Index>(pixel_bytes_of(image)),
                     {}};
-    const Transform transform = transform_for(image, packing_);
-    for (int c = 0; c < channel_count(packing_.pixel_format); ++c) {
-      const int64_t source = source_channel(Access::state(transform), c);
+    const Transform transform = transform_from(image.pixel_format, batch_.packing);
+    for (int c = 0; c < axis('C').extent; ++c) {
+      const int64_t source = Access::state(transform).map.sources[c];
       picture.source_offsets_bytes[c] = source < 0
                                             ? Picture::lacks_channel
                                             : static_cast<std::uint8_t>(source * image.dtype.bytes);
@@ -114,19 +97,16 @@ class Packer {
                          queue_.stream().handle);
   }
 
-  const ConstImage* images_;
-  const PlanState& batch_;
+  const Batch& batch_;
   void* dst_;
-  const Packing& packing_;
-  Queue queue_;
+  const Queue& queue_;
   int64_t workspace_used_ = 0;
 };
 
 }  // namespace
 
-Status pack(const ConstImage* images, const PlanState& batch, void* dst, const Packing& packing,
-            const StreamState& stream) {
-  return batch.is_empty ? Status() : Packer(images, batch, dst, packing, stream).run();
+Status queue_packing(const Batch& batch, void* dst, const Queue& queue) {
+  return BatchQueuer(batch, dst, queue).run();
 }
 
 }  // namespace restride::detail::gpu

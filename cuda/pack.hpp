@@ -1,11 +1,11 @@
 #pragma once
 
-#include "restride/image.hpp"
+#include "cuda/queue.hpp"
+#include "restride/detail/lower/batch.hpp"
 
 namespace restride::detail::gpu {
 
-// Backend::pack.
-Status pack(const ConstImage* images, const PlanState& batch, void* dst, const Packing& packing,
-            const StreamState& stream);
+// Uploads the images that are on the CPU, and then launches once for up to 64.
+Status queue_packing(const Batch& batch, void* dst, const Queue& queue);
 
 }  // namespace restride::detail::gpu

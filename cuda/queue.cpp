@@ -81,27 +81,28 @@ Status Queue::check_host_workspace(int64_t bytes) const {
   return check_reachable(stream_.on_host.data, false, "host workspace");
 }
 
-template <class ForEachWork>
-Status Queue::launch_each(const PlanState& plan, ForEachWork for_each) const {
-  Status status;
-  for_each([&](const Work& work) {
-    Launch launch;
-    choose(work, plan.gpu.preferred_strategy, launch);
-    status = runtime::launch(launch, stream_.handle);
-    return status.ok();
+template <class Lower>
+Status Queue::launch_works(const Conversion& conversion, const void* src, void* dst,
+                           Lower lower_into) const {
+  return launch_each([&](Sink<Launch> sink) {
+    const auto launch_work = [&](const PlacedWork& work) {
+      Launch launch;
+      choose(work, choices_.preferred_strategy, launch);
+      return sink(launch);
+    };
+    lower_into(WorkPlacer(conversion, address_of(src), address_of(dst), choices_, launch_work));
   });
-  return status;
 }
 
-Status Queue::run(const PlanState& plan, const void* src, void* dst) const {
-  return launch_each(
-      plan, [&](WorkSink sink) { for_each_work(plan, address_of(src), address_of(dst), sink); });
+Status Queue::run(const Conversion& conversion, const void* src, void* dst) const {
+  return launch_works(conversion, src, dst,
+                      [&](Sink<Work> sink) { lower(conversion, whole_run, sink); });
 }
 
-Status Queue::fill_padding(const PlanState& plan, void* dst, bool without_tails) const {
-  return launch_each(plan, [&](WorkSink sink) {
-    for_each_padding_work(plan, address_of(dst), without_tails, sink);
-  });
+Status Queue::fill_padding(const Geometry& to, const Fill& padding, Tail tail, void* dst) const {
+  if (!padding.is_written) return {};
+  return launch_works({to, to, padding, nullptr}, nullptr, dst,
+                      [&](Sink<Work> sink) { lower_padding(to, tail, whole_run, sink); });
 }
 
 }  // namespace restride::detail::gpu

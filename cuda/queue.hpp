@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/plan/work.hpp"
+#include "cuda/plan/placed_work.hpp"
 #include "cuda/runtime/runtime.hpp"
 
 namespace restride::detail::gpu {
@@ -21,7 +21,8 @@ Status check_apart(const void* workspace, int64_t bytes, const void* tensor, Byt
 // One of the caller's streams. Its GPU is the current one from open() until the queue goes.
 class Queue {
  public:
-  explicit Queue(const StreamState& stream) : stream_(stream) {}
+  Queue(const StreamState& stream, const LaunchChoices& choices)
+      : stream_(stream), choices_(choices) {}
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
@@ -35,17 +36,32 @@ class Queue {
   Status check_device_workspace(int64_t bytes) const;
   Status check_host_workspace(int64_t bytes) const;
   const StreamState& stream() const { return stream_; }
+  const LaunchChoices& choices() const { return choices_; }
   int multiprocessors() const { return multiprocessors_; }
 
-  // For a plan whose two sides are on this GPU.
-  Status run(const PlanState& plan, const void* src, void* dst) const;
-  Status fill_padding(const PlanState& plan, void* dst, bool without_tails) const;
+  // For a conversion whose two sides are on this GPU.
+  Status run(const Conversion& conversion, const void* src, void* dst) const;
+  // All but the tail.
+  Status fill_padding(const Geometry& to, const Fill& padding, Tail tail, void* dst) const;
+
+  // Calls `produce(sink)`, and queues the launches that it hands over until one fails.
+  template <class Produce>
+  Status launch_each(Produce produce) const {
+    Status status;
+    produce([&](const Launch& launch) {
+      status = runtime::launch(launch, stream_.handle);
+      return status.ok();
+    });
+    return status;
+  }
 
  private:
-  template <class ForEachWork>
-  Status launch_each(const PlanState& plan, ForEachWork for_each) const;
+  template <class Lower>
+  Status launch_works(const Conversion& conversion, const void* src, void* dst,
+                      Lower lower_into) const;
 
   const StreamState& stream_;
+  const LaunchChoices& choices_;
   int multiprocessors_ = 0;
   int gpu_ = -1;
   bool has_switched_ = false;

@@ -1,7 +1,5 @@
 #include "cuda/transfer.hpp"
 
-#include <algorithm>
-
 #include "restride/detail/base/text_output.hpp"
 
 namespace restride::detail::gpu {
@@ -54,109 +52,106 @@ Geometry without_repeats(Geometry full, const Geometry& narrow) {
 }
 
 // Whether the conversion is one memcpy of each side's whole span.
-bool is_one_copy(const PlanState& plan) {
-  const int64_t bytes = span_bytes(plan.to);
-  return !plan.has_transform() && span_bytes(plan.from) == bytes &&
-         lower(plan.from, plan.to, false, [&](const Box& box) { return box.unit_bytes == bytes; });
+bool is_one_copy(const Conversion& conversion) {
+  const int64_t bytes = span_bytes(conversion.to);
+  return conversion.recipe == nullptr && span_bytes(conversion.from) == bytes &&
+         lower({conversion.from, conversion.to, untouched_padding, nullptr}, whole_run,
+               [&](const Work& work) { return work.box.unit_bytes == bytes; });
 }
 
 }  // namespace
 
-Transfer::Transfer(const PlanState& plan) : plan_(plan), wire_span_(plan.dst_span) {
-  if (plan.is_empty || is_one_copy(plan)) return;
+void Transfer::choose(const Conversion& conversion, const Spans& spans, bool uploads) {
+  const Geometry& from = conversion.from;
+  const Geometry& to = conversion.to;
+  spans_ = spans;
+  uploads_ = uploads;
+  wire_span_ = spans.dst;
+  has_first_leg_ = has_second_leg_ = false;
+  if (element_count(to) == 0 || is_one_copy(conversion)) return;
+
   // A few gaps, such as a row pitch, cost less to send than to remove. They cannot be received.
-  const Geometry packed_source = packed(plan.from);
+  const Geometry packed_source = packed(from);
   const bool sends_as_is =
-      span_bytes(plan.from) <= packed_source.size_bytes + packed_source.size_bytes / 8;
-  const bool arrives_as_is = span_bytes(plan.to) == element_bytes(plan.to);
-  const Geometry& like_source = sends_as_is ? plan.from : packed_source;
-  const Geometry like_destination = arrives_as_is ? plan.to : packed(plan.to);
+      span_bytes(from) <= packed_source.size_bytes + packed_source.size_bytes / 8;
+  const bool arrives_as_is = span_bytes(to) == element_bytes(to);
+  const Geometry& like_source = sends_as_is ? from : packed_source;
+  const Geometry like_destination = arrives_as_is ? to : packed(to);
 
   // The same margin decides between the two, in favour of converting on the GPU.
   const int64_t source_bytes = span_bytes(like_source);
   const int64_t destination_bytes = span_bytes(like_destination);
-  is_like_source_ = uploads() ? source_bytes <= destination_bytes + destination_bytes / 8
-                              : source_bytes < destination_bytes;
+  is_like_source_ = uploads ? source_bytes <= destination_bytes + destination_bytes / 8
+                            : source_bytes < destination_bytes;
   other_wire_bytes_ = is_like_source_ ? destination_bytes : source_bytes;
-  wire_span_ = exact_span_of(is_like_source_ ? like_source : like_destination);
-  if (is_like_source_) {
-    if (!sends_as_is)
-      before_ = step(without_repeats(plan.from, packed_source), packed_source, plan.gpu.src, false);
-    after_ = step(widened(like_source, plan.from), plan.to, plan.gpu.dst, true);
-  } else {
-    before_ = step(plan.from, like_destination, plan.gpu.src, true);
-    if (!arrives_as_is) after_ = step(like_destination, plan.to, plan.gpu.dst, false);
+  wire_ = is_like_source_ ? like_source : like_destination;
+  wire_span_ = exact_span_of(wire_);
+  has_first_leg_ = !is_like_source_ || !sends_as_is;
+  has_second_leg_ = is_like_source_ || !arrives_as_is;
+}
+
+// If the wire is like the source, the first leg only packs and the second converts. Otherwise the
+// first converts, and the second only spreads.
+Leg Transfer::leg(Where where, const Conversion& conversion) const {
+  const Geometry& from = conversion.from;
+  if (comes_first(where)) {
+    if (is_like_source_) return {without_repeats(from, wire_), wire_, &untouched_padding, nullptr};
+    return {from, wire_, &untouched_padding, conversion.recipe};
   }
+  if (is_like_source_)
+    return {widened(wire_, from), conversion.to, &conversion.padding, conversion.recipe};
+  return {wire_, conversion.to, &conversion.padding, nullptr};
 }
 
-// A plan within one device, with the options of the whole.
-Plan Transfer::step(const Geometry& from, const Geometry& to, int gpu, bool transforms) const {
-  const auto layout_of = [&](const Geometry& geometry) {
-    Layout layout = Layout().on(gpu < 0 ? Device::cpu() : Device::cuda(gpu));
-    Access::state(layout).geometry = geometry;
-    return layout;
-  };
-  Transform transform = Transform::cast();
-  if (transforms && plan_.has_transform()) Access::state(transform) = plan_.transform.spec;
-  Options options;
-  options.max_tier = plan_.tier;
-  auto& padding = Access::state(options.padding);
-  padding = {plan_.fills_padding,
-             to.dtype == plan_.to.dtype && to.dtype.bytes == plan_.fill_unit_bytes,
-             to.dtype,
-             {}};
-  if (!padding.has_value) padding.dtype = dtype::u8;
-  std::copy_n(plan_.fill, sizeof padding.bytes, padding.bytes);
-
-  Plan result = make_plan(layout_of(from), layout_of(to), transform, options);
-  Access::state(result).gpu.max_launch_elements = plan_.gpu.max_launch_elements;
-  Access::state(result).gpu.preferred_strategy = plan_.gpu.preferred_strategy;
-  return result;
-}
-
-Status Transfer::status() const {
-  if (before_ && !before_->ok()) return before_->status();
-  return after_ ? after_->status() : Status();
-}
-
-Status Transfer::run(const Queue& queue, const void* src, void* dst) const {
-  RESTRIDE_TRY(queue.check_device_workspace(device_workspace_bytes()));
-  RESTRIDE_TRY(queue.check_host_workspace(host_workspace_bytes()));
+Status Transfer::run(const Conversion& conversion, const Queue& queue, const Call& call,
+                     const RunOnCpu& run_on_cpu) const {
+  RESTRIDE_TRY(queue.check_device_workspace(workspace_bytes(Where::gpu)));
+  RESTRIDE_TRY(queue.check_host_workspace(workspace_bytes(Where::cpu)));
   const StreamState& stream = queue.stream();
-  void* near_workspace = uploads() ? stream.on_host.data : stream.on_device.data;
-  void* far_workspace = uploads() ? stream.on_device.data : stream.on_host.data;
-  const void* sent = before_ ? near_workspace : advanced(src, plan_.src_span.begin);
-  void* received = after_ ? far_workspace : advanced(dst, plan_.dst_span.begin);
-  if (before_) RESTRIDE_TRY(check_apart(near_workspace, wire_bytes(), src, plan_.src_span));
-  if (after_) RESTRIDE_TRY(check_apart(far_workspace, wire_bytes(), dst, plan_.dst_span));
+  void* near_workspace = uploads_ ? stream.on_host.data : stream.on_device.data;
+  void* far_workspace = uploads_ ? stream.on_device.data : stream.on_host.data;
+  const void* sent = has_first_leg_ ? near_workspace : advanced(call.src, spans_.src.begin);
+  void* received = has_second_leg_ ? far_workspace : advanced(call.dst, spans_.dst.begin);
+  if (has_first_leg_) RESTRIDE_TRY(check_apart(near_workspace, wire_bytes(), call.src, spans_.src));
+  if (has_second_leg_) RESTRIDE_TRY(check_apart(far_workspace, wire_bytes(), call.dst, spans_.dst));
 
   // The CPU's turn comes once the stream has finished with the host workspace and the tensors.
-  const auto run_step = [&](const Plan& plan, const void* from, void* to) {
-    if (Access::state(plan).backend != nullptr) return queue.run(Access::state(plan), from, to);
+  const auto run_leg = [&](Where where, const void* src, void* dst) {
+    const Leg own = leg(where, conversion);
+    if (where == Where::gpu) return queue.run(own.conversion(), src, dst);
     RESTRIDE_TRY(runtime::synchronise(stream.handle));
-    return plan.run(from, to);
+    const Backend& cpu = *run_on_cpu.settings.cpu;
+    const Call on_cpu{src, dst, nullptr, whole_run};
+    return run_on_cpu.prepared != nullptr
+               ? cpu.run(own.conversion(), *run_on_cpu.prepared, on_cpu)
+               : cpu.run_once(own.conversion(), run_on_cpu.settings, on_cpu);
   };
-  if (before_) RESTRIDE_TRY(run_step(*before_, src, advanced(near_workspace, -wire_span_.begin)));
+  if (has_first_leg_) {
+    RESTRIDE_TRY(run_leg(uploads_ ? Where::cpu : Where::gpu, call.src,
+                         advanced(near_workspace, -wire_span_.begin)));
+  }
   RESTRIDE_TRY(runtime::copy({received, sent, wire_bytes(), 1, 0}, stream.handle));
-  return after_ ? run_step(*after_, advanced(far_workspace, -wire_span_.begin), dst) : Status();
+  if (!has_second_leg_) return {};
+  return run_leg(uploads_ ? Where::gpu : Where::cpu, advanced(far_workspace, -wire_span_.begin),
+                 call.dst);
 }
 
 void Transfer::describe(std::string& out) const {
-  const char* verb = uploads() ? "uploads" : "downloads";
-  if (!before_ && !after_)
+  const char* verb = uploads_ ? "uploads" : "downloads";
+  if (!has_first_leg_ && !has_second_leg_)
     return add_line(out, "{} {} bytes, which need no converting", {verb, wire_bytes()});
-  const char* side = is_like_source_ == uploads() ? "GPU" : "CPU";
-  const char* other = is_like_source_ == uploads() ? "CPU" : "GPU";
+  const char* side = is_like_source_ == uploads_ ? "GPU" : "CPU";
+  const char* other = is_like_source_ == uploads_ ? "CPU" : "GPU";
   add_line(
       out,
       "{} {} bytes and converts on the {}: converting on the {} would take {} across the bus{}",
       {verb, wire_bytes(), side, other, other_wire_bytes_,
        other_wire_bytes_ <= wire_bytes() ? ", which is no real saving" : ""});
-  if (before_ && after_)
+  if (has_first_leg_ && has_second_leg_)
     add_line(out, "the {} only {} the elements, to keep gaps off the bus",
              {other, is_like_source_ ? "packs" : "spreads"});
   add_line(out, "workspace {} bytes on the device, {} on the host",
-           {device_workspace_bytes(), host_workspace_bytes()});
+           {workspace_bytes(Where::gpu), workspace_bytes(Where::cpu)});
 }
 
 }  // namespace restride::detail::gpu

@@ -1,44 +1,67 @@
-// A conversion between the CPU and a GPU: convert, copy, convert, with either conversion left out
-// where it can be.
+// A conversion between the CPU and a GPU: convert, copy, convert. The two conversions are its legs,
+// and either is left out where it can be.
 //
 // The bus is some fifty times slower than the GPU's memory, so what crosses it, the wire, is like
 // whichever side has fewer bytes. If that side has gaps or padding, the wire is a dense copy of it.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cuda/queue.hpp"
+#include "restride/detail/lower/backend.hpp"
 
 namespace restride::detail::gpu {
 
+enum class Where { cpu, gpu };
+
+struct Spans {
+  ByteRange src;
+  ByteRange dst;
+};
+
+// A conversion within one device, to or from the wire.
+struct Leg {
+  Conversion conversion() const { return {from, to, *padding, recipe}; }
+
+  Geometry from;
+  Geometry to;
+  const Fill* padding;
+  const Recipe* recipe;
+};
+
+// How to run the CPU's leg.
+struct RunOnCpu {
+  const Settings& settings;
+  const Prepared* prepared;  // Null in a one-shot call.
+};
+
+// It is plain data, which a plan keeps. The functions take the conversion that it was chosen for.
 class Transfer {
  public:
-  explicit Transfer(const PlanState& plan);
+  void choose(const Conversion& conversion, const Spans& spans, bool uploads);
 
-  Status status() const;
-  int64_t device_workspace_bytes() const { return on_gpu() ? wire_bytes() : 0; }
-  int64_t host_workspace_bytes() const { return on_cpu() ? wire_bytes() : 0; }
+  bool has_leg(Where where) const { return comes_first(where) ? has_first_leg_ : has_second_leg_; }
+  Leg leg(Where where, const Conversion& conversion) const;
+  int64_t workspace_bytes(Where where) const { return has_leg(where) ? wire_bytes() : 0; }
 
-  const std::optional<Plan>& on_gpu() const { return uploads() ? after_ : before_; }
-  const std::optional<Plan>& on_cpu() const { return uploads() ? before_ : after_; }
-
-  Status run(const Queue& queue, const void* src, void* dst) const;
+  Status run(const Conversion& conversion, const Queue& queue, const Call& call,
+             const RunOnCpu& run_on_cpu) const;
 
   // What crosses the bus, and why.
   void describe(std::string& out) const;
 
  private:
-  bool uploads() const { return plan_.gpu.src < 0; }
+  bool comes_first(Where where) const { return uploads_ == (where == Where::cpu); }
   int64_t wire_bytes() const { return wire_span_.end - wire_span_.begin; }
-  Plan step(const Geometry& from, const Geometry& to, int gpu, bool transforms) const;
 
-  const PlanState& plan_;
-  ByteRange wire_span_{};
-  int64_t other_wire_bytes_ = 0;
-  bool is_like_source_ = true;
-  std::optional<Plan> before_;
-  std::optional<Plan> after_;
+  Spans spans_;
+  Geometry wire_;
+  ByteRange wire_span_;
+  int64_t other_wire_bytes_;
+  bool uploads_;
+  bool is_like_source_;
+  bool has_first_leg_;
+  bool has_second_leg_;
 };
 
 }  // namespace restride::detail::gpu

@@ -6,6 +6,11 @@ target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJEC
 target_compile_features(restride_headers INTERFACE cxx_std_17)
 target_link_libraries(restride_headers INTERFACE $<BUILD_INTERFACE:restride_xsimd>)
 
+# Without probes, a frame of many pages could jump over a thread's guard page, into other memory.
+# Windows always probes, and some compilers cannot for some targets.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-Werror -fstack-clash-protection" RESTRIDE_CAN_PROBE_STACK)
+
 # The settings that the library and its tier objects share.
 function(restride_library_target target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -16,12 +21,22 @@ function(restride_library_target target)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
   endif()
+  if(RESTRIDE_CAN_PROBE_STACK AND NOT WIN32)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fstack-clash-protection>)
+  endif()
   restride_enable_warnings(${target})
 endfunction()
 
-add_library(restride api.cpp c_api.cpp tiers.cpp tuning.cpp)
+# api/ has the same definitions that are inline without the library. They are in several files, so that
+# a program which links statically gets only those that it uses.
+add_library(restride api/images.cpp api/moves.cpp api/transforms.cpp api/tuning.cpp c_api.cpp
+  tiers/choose.cpp tiers/choose_casts.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)
+# These files only plan, and -O3 makes them half as large again for no gain.
+if(NOT MSVC)
+  target_compile_options(restride PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
 # C++ callers compile the layout of a Plan into their own code, and a minor release may change it.
 set_target_properties(restride PROPERTIES DEFINE_SYMBOL RESTRIDE_BUILDING_SHARED
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -31,9 +46,12 @@ if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 
 # Tiers are optimised in every build type, so that nothing shared is left out of line with one tier's
-# instructions in it. Sanitizers take minutes over optimised kernels, so their preset lowers this.
+# instructions in it. Builds that only check that it links lower this.
 set(RESTRIDE_TIER_OPTIMISATION -O2 CACHE STRING "Below -O1, the library runs only on CPUs that have all its tiers")
 mark_as_advanced(RESTRIDE_TIER_OPTIMISATION)
+
+# Before version 12, GCC vectorises the plainest casts only when asked.
+set_source_files_properties(tiers/casts.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize>)
 
 # Compiles the kernels once more, for the instruction set that the flags in ARGN allow.
 function(restride_add_tier tier)
@@ -41,7 +59,7 @@ function(restride_add_tier tier)
     return()
   endif()
   set(target restride_tier_${tier})
-  add_library(${target} OBJECT tier.cpp)
+  add_library(${target} OBJECT tiers/casts.cpp tiers/moves.cpp)
   restride_library_target(${target})
   target_link_libraries(${target} PRIVATE restride_xsimd)
   target_compile_definitions(${target} PRIVATE RESTRIDE_TIER=${tier})

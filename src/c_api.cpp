@@ -1,23 +1,23 @@
 // restride.h, in terms of the C++ API.
-#include <algorithm>
 #include <cstdio>
-#include <iterator>
 #include <memory>
 #include <new>
+#include <optional>
 
 #include "restride/convert.hpp"
+#include "restride/owning_plan.hpp"
 #include "restride/restride.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): C's name.
 struct restride_plan {
-  restride::Plan plan;
-  std::unique_ptr<double[]> constants;  // A Plan only refers to long lists.
+  restride::OwningPlan plan;
 };
 
 namespace restride::detail {
 namespace {
 
-static_assert(RESTRIDE_MAX_RANK == max_rank && RESTRIDE_C128 == std::size(named_dtypes));
+static_assert(RESTRIDE_MAX_RANK == max_rank && row_of(dtype::c128)->c_code == RESTRIDE_C128 &&
+              row_of(dtype::f8e8m0fnu)->c_code == RESTRIDE_F8E8M0FNU);
 static_assert(RESTRIDE_DEVICE_ERROR == static_cast<int>(StatusCode::device_error) &&
               RESTRIDE_OUT_OF_MEMORY == static_cast<int>(StatusCode::out_of_memory));
 static_assert(RESTRIDE_STORES_STREAMING == static_cast<int>(Stores::streaming));
@@ -37,10 +37,10 @@ Status unknown(const char* what, int value) {
   return fail(StatusCode::invalid_argument, "there is no {} with the number {}", {what, value});
 }
 
-Status check_count(const char* what, int count) {
-  if (count >= 0 && count <= max_rank) return {};
+Status check_count(const char* what, int count, int most = max_rank) {
+  if (count >= 0 && count <= most) return {};
   return fail(count < 0 ? StatusCode::invalid_argument : StatusCode::unsupported,
-              "the {} is {}; it must be from 0 to {}", {what, count, max_rank});
+              "the {} is {}; it must be from 0 to {}", {what, count, most});
 }
 
 Status check_reserved(const void* reserved) {
@@ -66,14 +66,14 @@ Layout layout_of(const restride_layout* given) {
     return Layout(is_null(given == nullptr ? "layout" : "format"));
   if (const Status rank = check_count("rank", given->rank); !rank.ok()) return Layout(rank);
   if (given->reserved != nullptr) return Layout(check_reserved(given->reserved));
-  if (given->dtype == 0 || given->dtype > RESTRIDE_C128)
-    return Layout(unknown("dtype", given->dtype));
-  const DType type = given->dtype < 0 ? dtype::opaque(-int64_t{given->dtype})
-                                      : named_dtypes[given->dtype - 1].dtype;
+  const NamedDType* named =
+      find_dtype([&](const NamedDType& row) { return row.c_code == given->dtype; });
+  if (given->dtype >= 0 && named == nullptr) return Layout(unknown("dtype", given->dtype));
+  const DType type = named != nullptr ? named->dtype : dtype::opaque(-int64_t{given->dtype});
   Device device = Device::cpu();
   if (given->device.backend != nullptr) {
     Access::state(device) = {Device::Kind::cuda, given->device.index,
-                             static_cast<const Backend*>(given->device.backend)};
+                             static_cast<const DeviceBackend*>(given->device.backend)};
   } else if (given->device.index != 0) {
     return Layout(fail(StatusCode::invalid_argument,
                        "the device has only an index; use restride_cuda_device()"));
@@ -128,17 +128,18 @@ Status read_transform(const restride_transform& given, Transform& transform) {
   RESTRIDE_TRY(check_count("length of the channel map", given.channel_count));
   RESTRIDE_TRY(check_list("channels", given.channels, given.channel_count));
   RESTRIDE_TRY(check_reserved(given.reserved));
-  if (given.kind == RESTRIDE_CAST && (given.offsets != nullptr || given.scales != nullptr))
+  const int kind = given.kind & ~RESTRIDE_NO_SATURATION;
+  if (kind == RESTRIDE_CAST && (given.offsets != nullptr || given.scales != nullptr))
     return fail(StatusCode::invalid_argument,
                 "a cast takes no constants; set the transform's kind");
-  if ((given.kind == RESTRIDE_NORMALISE || given.kind == RESTRIDE_DENORMALISE) &&
+  if ((kind == RESTRIDE_NORMALISE || kind == RESTRIDE_DENORMALISE) &&
       given.units != RESTRIDE_UNITS_ZERO_TO_ONE && given.units != RESTRIDE_UNITS_PIXELS) {
     return fail(StatusCode::invalid_argument,
                 "a mean needs its units: RESTRIDE_UNITS_ZERO_TO_ONE or RESTRIDE_UNITS_PIXELS");
   }
   const Units units = given.units == RESTRIDE_UNITS_PIXELS ? Units::pixels : Units::zero_to_one;
   const char axis = given.axis != 0 ? given.axis : 'C';
-  switch (given.kind) {
+  switch (kind) {
     case RESTRIDE_CAST: Access::state(transform).axis = upper_case(axis); break;
     case RESTRIDE_AFFINE: transform = Transform::affine(offsets, scales, axis); break;
     case RESTRIDE_NORMALISE: transform = Transform::normalise(offsets, scales, units, axis); break;
@@ -149,56 +150,69 @@ Status read_transform(const restride_transform& given, Transform& transform) {
     case RESTRIDE_DEQUANTISE: transform = Transform::dequantise(scales, offsets, axis); break;
     default: return unknown("kind of transform", given.kind);
   }
+  transform = transform.saturate(kind == given.kind);
   if (given.exact) transform = transform.exact();
   if (given.channel_count != 0)
     transform = transform.channels(IntList(given.channels, given.channel_count), given.constant);
   return {};
 }
 
-Plan plan_of(const restride_layout* from, const restride_layout* to,
-             const restride_options* given) {
-  const Layout source = layout_of(from);
-  const Layout destination = layout_of(to);
+struct Chain {
+  const restride_transform* transforms;
+  int count;
+};
+
+// A conversion's arguments as the C++ API takes them.
+struct Request {
+  Request(const restride_layout* source, const restride_layout* destination)
+      : from(layout_of(source)), to(layout_of(destination)) {}
+
+  Status read(Chain chain, const restride_options* given) {
+    if (given != nullptr) RESTRIDE_TRY(read_options(*given, to, options));
+    RESTRIDE_TRY(check_count("length of the chain", chain.count, max_stages));
+    RESTRIDE_TRY(check_list("transforms", chain.transforms, chain.count));
+    if (given != nullptr && given->transform != nullptr) {
+      if (chain.count != 0)
+        return fail(StatusCode::invalid_argument,
+                    "with a chain, the options can have no transform");
+      chain = {given->transform, 1};
+    }
+    for (int i = 0; i < chain.count; ++i) {
+      Transform next = Transform::cast();
+      RESTRIDE_TRY(read_transform(chain.transforms[i], next));
+      transform = transform ? transform->then(next) : next;
+    }
+    return {};
+  }
+
+  Layout from;
+  Layout to;
   Options options;
-  if (given == nullptr) return {source, destination, options};
-  if (const Status read = read_options(*given, destination, options); !read.ok())
-    return failed_plan(read);
-  if (given->transform == nullptr) return {source, destination, options};
-  Transform transform = Transform::cast();
-  if (const Status read = read_transform(*given->transform, transform); !read.ok())
-    return failed_plan(read);
-  return {source, destination, transform, options};
+  std::optional<Transform> transform;
+};
+
+Status convert_once(const void* src, const restride_layout* from, void* dst,
+                    const restride_layout* to, const restride_options* options) {
+  Request request(from, to);
+  RESTRIDE_TRY(request.read({}, options));
+  const ConstView source(src, request.from);
+  const View destination(dst, request.to);
+  return request.transform ? convert(source, destination, *request.transform, request.options)
+                           : convert(source, destination, request.options);
 }
 
-// Plans again, now that the counts are known to be sound, with constants that the plan owns.
-Status own_constants(const restride_layout* from, const restride_layout* to,
-                     restride_options options, restride_plan& owner) {
-  restride_transform transform = *options.transform;
-  const int64_t count = transform.offset_count + transform.scale_count;
-  if (count <= Values::max_copied) return {};
-  owner.constants.reset(new (std::nothrow) double[to_size(count)]);
-  if (!owner.constants) return fail(StatusCode::out_of_memory, "no memory for the constants");
-  double* offsets = owner.constants.get();
-  double* scales = std::copy_n(transform.offsets, transform.offset_count, offsets);
-  std::copy_n(transform.scales, transform.scale_count, scales);
-  if (transform.offsets != nullptr) transform.offsets = offsets;
-  if (transform.scales != nullptr) transform.scales = scales;
-  options.transform = &transform;
-  owner.plan = plan_of(from, to, &options);
-  return owner.plan.status();
-}
-
-Status create_plan(const restride_layout* from, const restride_layout* to,
+Status create_plan(const restride_layout* from, const restride_layout* to, Chain chain,
                    const restride_options* options, restride_plan** plan) {
   if (plan == nullptr) return is_null("place for the plan");
   *plan = nullptr;
-  std::unique_ptr<restride_plan> made(new (std::nothrow)
-                                          restride_plan{plan_of(from, to, options), nullptr});
+  Request request(from, to);
+  RESTRIDE_TRY(request.read(chain, options));
+  const Plan borrowing = request.transform
+                             ? Plan(request.from, request.to, *request.transform, request.options)
+                             : Plan(request.from, request.to, request.options);
+  std::unique_ptr<restride_plan> made(new (std::nothrow) restride_plan{OwningPlan(borrowing)});
   if (!made) return fail(StatusCode::out_of_memory, "no memory for the plan");
   RESTRIDE_TRY(made->plan.status());
-  if (options != nullptr && options->transform != nullptr) {
-    RESTRIDE_TRY(own_constants(from, to, *options, *made));
-  }
   *plan = made.release();
   return {};
 }
@@ -211,6 +225,13 @@ using restride::detail::report;
 
 const char* restride_version() { return RESTRIDE_VERSION_STRING; }
 
+restride_dtype restride_dlpack_dtype(uint8_t code, uint8_t bits, uint16_t lanes) {
+  if (bits * lanes % 8 != 0) return 0;
+  const restride::DType type = restride::detail::dtype_of_dlpack(code, bits, lanes);
+  const restride::detail::NamedDType* named = restride::detail::row_of(type);
+  return named != nullptr ? named->c_code : RESTRIDE_OPAQUE(type.bytes);
+}
+
 restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
                                   restride_error* error) {
   if (bytes == nullptr) return report(is_null("place for the size"), error);
@@ -222,24 +243,32 @@ restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
 restride_code restride_convert(const void* src, const restride_layout* from, void* dst,
                                const restride_layout* to, const restride_options* options,
                                restride_error* error) {
-  return report(restride::detail::plan_of(from, to, options).run(src, dst), error);
+  return report(restride::detail::convert_once(src, from, dst, to, options), error);
 }
 
 restride_code restride_permute(const void* src, void* dst, int64_t element_bytes, int32_t rank,
                                const int64_t* shape, const int64_t* axes, restride_error* error) {
-  const restride::Status checked = restride::detail::check_count("rank", rank);
+  const restride::Status checked =
+      restride::detail::check_count("rank", rank, restride::max_permuted_rank);
   if (!checked.ok()) return report(checked, error);
   if (rank != 0 && (shape == nullptr || axes == nullptr))
     return report(is_null(shape == nullptr ? "shape" : "list of axes"), error);
-  return report(restride::permute(src, dst, element_bytes, restride::IntList(shape, rank),
-                                  restride::IntList(axes, rank)),
+  return report(restride::permute(src, dst, element_bytes, restride::LongIntList(shape, rank),
+                                  restride::LongIntList(axes, rank)),
                 error);
 }
 
 restride_code restride_plan_create(const restride_layout* from, const restride_layout* to,
                                    const restride_options* options, restride_plan** plan,
                                    restride_error* error) {
-  return report(restride::detail::create_plan(from, to, options, plan), error);
+  return report(restride::detail::create_plan(from, to, {}, options, plan), error);
+}
+
+restride_code restride_plan_create_chain(const restride_layout* from, const restride_layout* to,
+                                         const restride_transform* transforms, int32_t count,
+                                         const restride_options* options, restride_plan** plan,
+                                         restride_error* error) {
+  return report(restride::detail::create_plan(from, to, {transforms, count}, options, plan), error);
 }
 
 void restride_plan_destroy(restride_plan* plan) { delete plan; }

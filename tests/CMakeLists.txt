@@ -35,9 +35,12 @@ endfunction()
 
 restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
 restride_add_tests(restride-tests LABEL cpu
-  c_api_test.cpp cast_test.cpp convert_test.cpp format_names_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp
-  layout_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
-  threads_test.cpp transform_test.cpp tuning_test.cpp)
+  arguments_test.cpp c_api_test.cpp cast_test.cpp chain_test.cpp constants_test.cpp convert_test.cpp
+  format_names_test.cpp fp8_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp layout_test.cpp
+  lowering_test.cpp one_shot_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
+  stack_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp)
+set_source_files_properties(stack_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "$<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>;$<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>")
 if(NOT MSVC)
   target_compile_options(restride_test_support PRIVATE -O1)
   set_source_files_properties(cast_test.cpp huge_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
@@ -88,6 +91,17 @@ if(NOT MSVC)
   target_compile_options(restride-one-file PRIVATE -fno-exceptions -fno-rtti)
 endif()
 add_test(NAME consumer.one_file COMMAND restride-one-file)
+
+# Single-file mode, with no library. The program is one that was written against the first release.
+add_executable(restride-single-file consumer/single_file.cpp releases/0.1.0/converting.cpp)
+target_link_libraries(restride-single-file PRIVATE restride::headers)
+target_compile_definitions(restride-single-file PRIVATE RESTRIDE_COMPILED)
+set_target_properties(restride-single-file PROPERTIES UNITY_BUILD OFF)
+restride_enable_warnings(restride-single-file)
+if(NOT MSVC)
+  target_compile_options(restride-single-file PRIVATE -O0)
+endif()
+add_test(NAME consumer.single_file COMMAND restride-single-file)
 
 # The reference that consumer/fast_math.sh compares header-only builds with.
 add_executable(restride-fast-math consumer/fast_math.cpp)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/workers.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "gpu/cases.hpp"
 #include "gpu/peers.hpp"
@@ -21,9 +22,9 @@ std::optional<Workload> grown(Workload workload) {
   return workload;
 }
 
-Plan plan_on_gpu(Workload workload) {
-  workload.from = workload.from.on(Device::cuda());
-  workload.to = workload.to.on(Device::cuda());
+Plan plan_on_gpu(Workload workload, Device device = Device::cuda()) {
+  workload.from = workload.from.on(device);
+  workload.to = workload.to.on(device);
   return workload.plan();
 }
 
@@ -38,8 +39,7 @@ GpuRoutes routes_for(const Workload& workload) {
   const Plan chosen = plan_on_gpu(workload);
   GpuRoutes routes{{"restride", route_of(chosen)}, {"reference", reference_route(workload)}};
   for (const std::string_view strategy : detail::gpu::strategy_names) {
-    Plan other = chosen;
-    detail::Access::state(other).gpu.preferred_strategy = strategy.data();
+    const Plan other = plan_on_gpu(workload, detail::gpu::backend_preferring(strategy).device(0));
     if (strategy != chosen.strategy() && strategy == other.strategy())
       routes[strategy.data()] = route_of(other);
   }

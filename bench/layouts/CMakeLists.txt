@@ -1,5 +1,5 @@
 add_executable(restride-bench main.cpp eigen_sums.cpp onednn_layers.cpp report.cpp study.cpp)
-target_link_libraries(restride-bench PRIVATE restride_workloads CLI11::CLI11)
+target_link_libraries(restride-bench PRIVATE restride_presenting CLI11::CLI11)
 restride_enable_warnings(restride-bench)
 
 find_package(OpenMP QUIET)

@@ -16,7 +16,7 @@ Route sums_route(const ConstView& tensor, void* result, int64_t block) {
   const Layout& layout = tensor.layout();
   const int64_t images = layout.extent('N');
   const int64_t pixels = layout.extent('H') * layout.extent('W');
-  const int64_t slots = detail::round_up(layout.extent('C'), block);
+  const int64_t slots = (layout.extent('C') + block - 1) / block * block;
   return [=, data = static_cast<const T*>(tensor.data()), ones = Vector(Vector::Ones(pixels))] {
     Eigen::Map<Vector> sums(static_cast<T*>(result), slots);
     sums.setZero();

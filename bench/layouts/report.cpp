@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "cli/npy_layout.hpp"
 #include "present.hpp"
 
 namespace restride::bench {
@@ -122,10 +123,9 @@ void print_json(std::ostream& out, const Study& study) {
   const Layout& first = study.layouts[0].layout;
   const std::size_t count = study.layouts.size();
   const auto number_or_null = [&](auto number) { number != 0 ? out << number : out << "null"; };
-  out << "{\"dtype\": " << json(detail::text_of(first.dtype()).chars)
-      << ", \"axes\": " << json(detail::axis_names(detail::geometry_of(first)).chars)
-      << ", \"shape\": ";
-  print_array(out, detail::to_size(first.rank()), "",
+  out << "{\"dtype\": " << json(dtype::name(first.dtype()))
+      << ", \"axes\": " << json(cli::axis_names(first)) << ", \"shape\": ";
+  print_array(out, static_cast<std::size_t>(first.rank()), "",
               [&](std::size_t i) { out << first.extents()[static_cast<int>(i)]; });
   out << ", \"threads\": " << study.threads << ",\n   \"conversions\": ";
   print_array(out, count * count, "\n    ", [&](std::size_t i) {

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <deque>
 #include <random>
-#include <restride/detail/element/formula.hpp>
 
 #include "cli/errors.hpp"
+#include "cli/npy_layout.hpp"
 #include "layouts/consumers.hpp"
 
 #ifdef _OPENMP
@@ -20,7 +20,7 @@ class Tensor {
  public:
   explicit Tensor(const Layout& layout, int64_t least_bytes = 0)
       : layout_(layout),
-        lines_(detail::to_size(std::max(layout.size_bytes(), least_bytes) / 64 + 1)) {}
+        lines_(static_cast<std::size_t>(std::max(layout.size_bytes(), least_bytes) / 64 + 1)) {}
 
   View view() { return {lines_.data(), layout_}; }
 
@@ -46,18 +46,17 @@ auto executor_for([[maybe_unused]] int threads) {
 // Small whole numbers, whose sums are exact in any order, so results can be compared across
 // layouts.
 void fill(const View& tensor) {
-  const Layout bytes =
-      tensor.layout().as(detail::axis_names(detail::geometry_of(tensor.layout())).chars, dtype::u8);
-  std::vector<std::uint8_t> values(detail::to_size(bytes.size_bytes()));
+  const Layout bytes = tensor.layout().as(cli::axis_names(tensor.layout()), dtype::u8);
+  std::vector<std::uint8_t> values(static_cast<std::size_t>(bytes.size_bytes()));
   std::minstd_rand random(1);
   for (std::uint8_t& value : values) value = static_cast<std::uint8_t>(random() % 3);
-  if (detail::is_real(tensor.layout().dtype()))
+  if (dtype::is_real(tensor.layout().dtype()))
     cli::require(convert(view(values.data(), bytes), tensor, Transform::cast()));
 }
 
 std::vector<double> numbers_of(const ConstView& tensor, const char* format) {
   const Layout plain = tensor.layout().as(format, dtype::f64);
-  std::vector<double> numbers(detail::to_size(plain.element_count()));
+  std::vector<double> numbers(static_cast<std::size_t>(plain.element_count()));
   cli::require(convert(tensor, view(numbers.data(), plain), Transform::cast()));
   return numbers;
 }
@@ -107,9 +106,10 @@ ConsumerTimes time_consumer(const Consumer& consumer, std::deque<Tensor>& inputs
 }  // namespace
 
 std::string Study::title() const {
-  return detail::text("{} on {} thread{}", {detail::text_of(detail::geometry_of(layouts[0].layout)),
-                                            threads, threads == 1 ? "" : "s"})
-      .chars;
+  const Layout& first = layouts[0].layout;
+  return dtype::name(first.dtype()) + " " + cli::axis_names(first) + " " +
+         cli::shape_text(cli::shape_of(first)) + " on " + std::to_string(threads) +
+         (threads == 1 ? " thread" : " threads");
 }
 
 double Study::detour_seconds(const ConsumerTimes& consumer, std::size_t layout) const {

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "cuda/kernels/accesses.hpp"
-#include "cuda/kernels/conversion.hpp"
+#include "cuda/kernels/casts.hpp"
 #include "cuda/kernels/vector.hpp"
-#include "cuda/kernels/wide_conversion.hpp"
+#include "cuda/kernels/wide_casts.hpp"
 
 namespace restride::detail::gpu {
 
@@ -21,21 +21,23 @@ constexpr Index steps_for(Index src_bytes, Index lanes) {
 }
 
 inline constexpr Index any_cast_steps = 8;
+inline constexpr Index chain_cast_steps = 4;  // With more, registers spill.
 
 // Which codec a launch needs.
 struct Elements {
   Index src_bytes;
   Index dst_bytes;
   Index lanes;
-  bool is_aligned;                       // Each element's address is a multiple of its size.
-  const Conversion<double>* conversion;  // Null for a plain move.
+  bool is_aligned;         // Each element's address is a multiple of its size.
+  const HostTable* table;  // Null for a plain move.
 
   // Whether a Move or a Cast can take them.
-  bool have_own_codec() const {
-    return conversion == nullptr || (is_aligned && fits_in_f32(conversion->formula));
-  }
+  bool have_own_codec() const { return table == nullptr || (is_aligned && table->fits_in_f32()); }
 
-  Index steps() const { return have_own_codec() ? steps_for(src_bytes, lanes) : any_cast_steps; }
+  Index steps() const {
+    if (have_own_codec()) return steps_for(src_bytes, lanes);
+    return table->is_chain() ? chain_cast_steps : any_cast_steps;
+  }
 };
 
 // The accesses of the codecs that know their sizes when they are compiled.
@@ -72,19 +74,15 @@ struct SizedCodec {
   }
 };
 
-struct NoConversion {};
-
-inline void copy_conversion(const Conversion<double>* /*none*/, NoConversion& /*result*/) {}
-
 // Leaves the elements as they are.
 template <Index Bytes, Index Lanes = 1>
 struct Move : SizedCodec<Bytes, Bytes, Lanes> {
   static constexpr bool converts = false;
   template <Index Capacity>
-  using Table = NoConversion;
+  using Table = NoTable;
 
   template <class Values>
-  RESTRIDE_DEVICE static void convert(const NoConversion& /*table*/, Index /*channel*/,
+  RESTRIDE_DEVICE static void convert(const NoTable& /*table*/, Index /*channel*/,
                                       Values& /*values*/) {}
 };
 
@@ -93,7 +91,7 @@ template <Index FromBytes, Index ToBytes, Index Lanes = 1>
 struct Cast : SizedCodec<FromBytes, ToBytes, Lanes> {
   static constexpr bool converts = true;
   template <Index Capacity>
-  using Table = Conversion<float, Capacity>;
+  using Table = CastTable<float, Capacity>;
 
   template <class Table, class Values>
   RESTRIDE_DEVICE static void convert(const Table& table, Index channel, Values& values) {
@@ -110,7 +108,7 @@ struct AnyCast {
   static constexpr Index steps = any_cast_steps;
   using Value = Raw<Real>;
   template <Index Capacity>
-  using Table = Conversion<Real, Capacity>;
+  using Table = CastTable<Real, Capacity>;
 
   template <Index N, class Table, class Accesses>
   RESTRIDE_DEVICE static void read(const Table& table, const Accesses& src, Value (&values)[N]) {
@@ -162,6 +160,18 @@ struct AnyCast {
   }
 };
 
+// The same for a recipe of several passes.
+struct ChainCast : AnyCast<double> {
+  static constexpr Index steps = chain_cast_steps;
+  template <Index Capacity>
+  using Table = ChainTable<(Capacity < max_chain_channels ? Capacity : max_chain_channels)>;
+
+  template <class Table, class Values>
+  RESTRIDE_DEVICE static void convert(const Table& table, Index channel, Values& values) {
+    convert_chain(table, channel, values);
+  }
+};
+
 // Calls `visit` with the sizes of a Cast as compile-time constants.
 template <class Visit>
 void with_cast_sizes(const Elements& elements, Visit visit) {
@@ -173,7 +183,7 @@ void with_cast_sizes(const Elements& elements, Visit visit) {
 // Calls `visit` with the Move, of up to MostBytes, or the Cast that takes one element at a time.
 template <Index MostBytes, class Visit>
 void with_own_codec(const Elements& elements, Visit visit) {
-  if (elements.conversion == nullptr)
+  if (elements.table == nullptr)
     return with_bytes<MostBytes>(elements.src_bytes, [&](auto bytes) { visit(Move<bytes()>()); });
   with_cast_sizes(elements, [&](auto from, auto to) { visit(Cast<from(), to()>()); });
 }
@@ -182,7 +192,8 @@ void with_own_codec(const Elements& elements, Visit visit) {
 template <class Visit>
 void with_codec(const Elements& elements, Visit visit) {
   if (elements.have_own_codec()) return with_own_codec<chunk_bytes>(elements, visit);
-  if (fits_in_f32(elements.conversion->formula)) return visit(AnyCast<float>());
+  if (elements.table->is_chain()) return visit(ChainCast());
+  if (elements.table->fits_in_f32()) return visit(AnyCast<float>());
   visit(AnyCast<double>());
 }
 

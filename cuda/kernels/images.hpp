@@ -11,11 +11,11 @@
 #include "cuda/kernels/codec.hpp"
 #include "cuda/kernels/walk.hpp"
 #include "restride/detail/layout/geometry.hpp"
+#include "restride/pixel_format.hpp"
 
 namespace restride::detail::gpu {
 
 inline constexpr Index max_launch_images = 64;
-inline constexpr Index max_pixel_channels = 4;
 
 struct Picture {
   static constexpr std::uint8_t lacks_channel = 0xFF;  // An alpha.

@@ -20,7 +20,7 @@ struct Grid {
 struct Launch {
   const char* strategy;
   Grid grid;
-  Elements elements;  // Its conversion must live until the launch has been queued.
+  Elements elements;  // Its table must live until the launch has been queued.
   std::variant<std::monostate, RowsJob, TileJob, ScalarTileJob, NarrowJob, ImagesJob> job;
 };
 
@@ -34,7 +34,7 @@ void with_parameters(const Launch& launch, Visit visit) {
     with_kernel(job, launch.elements, [&](auto kernel) {
       typename decltype(kernel)::Table table;
       static_assert(sizeof job + sizeof table <= 4096, "more than every driver takes");
-      copy_conversion(launch.elements.conversion, table);
+      copy_table(launch.elements.table, table);
       visit(kernel, job, table);
     });
   };

@@ -180,7 +180,7 @@ template <class Visit>
 void with_kernel(const NarrowJob& job, const Elements& elements, Visit visit) {
   const auto visit_towards = [&](auto interleaves) {
     constexpr bool towards_pixels = interleaves();
-    if (elements.conversion == nullptr) {
+    if (elements.table == nullptr) {
       return with_bytes<8>(elements.src_bytes, [&](auto bytes) {
         visit(NarrowKernel<Move<bytes(), pixels_in_group(bytes())>, towards_pixels>());
       });

@@ -79,6 +79,11 @@ RESTRIDE_DEVICE Word as_computed(Word word) {
   return word;
 }
 
+RESTRIDE_DEVICE float as_computed(float value) {
+  asm("" : "+f"(value));
+  return value;
+}
+
 RESTRIDE_DEVICE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 RESTRIDE_DEVICE Word high_product(Word a, Word b) { return __umulhi(a, b); }
 RESTRIDE_DEVICE Word permute_bytes(Word low, Word high, Word selector) {

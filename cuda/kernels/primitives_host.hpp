@@ -76,6 +76,10 @@ inline Address as_computed(Address address) { return address; }
 // conversions for narrow integers, which run at a quarter of the rate.
 inline Word as_computed(Word word) { return word; }
 
+// The same for a float that is made from bits, or taken apart into them. The compiler would
+// otherwise keep the values of every other dtype's path as integers too, with a move at each end.
+inline float as_computed(float value) { return value; }
+
 // a * b + c, rounded once.
 inline float multiply_add(float a, float b, float c) { return std::fma(a, b, c); }
 

@@ -42,7 +42,7 @@ template <Index Bytes>
 struct TileKernel {
   static constexpr Index most_threads = block_threads;
   static constexpr Index lanes = chunk_bytes / Bytes;
-  using Table = NoConversion;
+  using Table = NoTable;
 
   struct Shape {
     Index row_bits;

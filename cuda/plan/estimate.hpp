@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cuda/kernels/launch.hpp"
-#include "cuda/plan/work.hpp"
+#include "cuda/plan/placed_work.hpp"
 
 namespace restride::detail::gpu {
 
@@ -28,13 +28,13 @@ struct Effort {
 inline constexpr double bytes_per_pass = 13;
 inline constexpr double bytes_per_instruction = 6.5;
 
-inline double copy_cost(const Work& work) {
+inline double copy_cost(const PlacedWork& work) {
   return static_cast<double>(work.count() * (work.src_bytes + work.dst_bytes));
 }
 
 // The slowest of the memory, the instructions and the passes decides. They do not overlap
 // perfectly, so a share of the last two is always added.
-inline double estimate(const Work& work, const Grid& grid, const Effort& effort) {
+inline double estimate(const PlacedWork& work, const Grid& grid, const Effort& effort) {
   const double warps = static_cast<double>(grid.blocks) * grid.threads / warp_threads;
   const double issuing = warps * static_cast<double>(effort.instructions) * bytes_per_instruction;
   const double passing = warps * static_cast<double>(effort.passes) * bytes_per_pass;
@@ -70,6 +70,6 @@ inline Request request_of(const WorkLoops& loops, int64_t Loop::*step, int64_t a
 }
 
 // The instructions that a conversion adds for each element: decoding, scaling and encoding.
-inline int64_t conversion_instructions(const Work& work) { return work.converts() ? 4 : 0; }
+inline int64_t conversion_instructions(const PlacedWork& work) { return work.converts() ? 4 : 0; }
 
 }  // namespace restride::detail::gpu

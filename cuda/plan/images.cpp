@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "restride/detail/cpu/cast_tiers.hpp"
-#include "restride/detail/cpu/staged/run_caster.hpp"
-#include "restride/detail/lower/batch.hpp"
+#include "cuda/plan/host_table.hpp"
 
 namespace restride::detail::gpu {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 constexpr int64_t tall_band_rows = 16;
 constexpr int64_t threads_to_fill_a_multiprocessor = 1024;
 
-const Axis& axis_of(const PlanState& batch, char name) { return axis_or_constant(batch.to, name); }
+const Axis& axis_of(const Batch& batch, char name) { return axis_or_constant(batch.to, name); }
 
 bool is_plain(const Axis& axis) {
   return axis.digits.size() == 1 && padded_extent(axis) == axis.extent;
@@ -29,9 +27,9 @@ void set_axis(const Axis& axis, ImagesJob::Axis& result) {
 }
 
 // Whether each row of each picture is already, byte for byte, its row of the tensor.
-bool only_copies(const Pictures& pictures, const PlanState& batch, const Formula<double>& formula) {
-  if (formula.way != Way::copy) return false;
-  int64_t bytes = formula.to.bytes;
+bool only_copies(const Pictures& pictures, const Batch& batch, const Recipe& recipe) {
+  if (!only_moves(recipe)) return false;
+  int64_t bytes = recipe.to.bytes;
   for (const char name : {'C', 'W'}) {
     const Axis& inner = axis_of(batch, name);
     if (!is_plain(inner) || (inner.extent > 1 && inner.digits[0].stride_bytes != bytes))
@@ -45,14 +43,14 @@ bool only_copies(const Pictures& pictures, const PlanState& batch, const Formula
       return false;
     }
     for (int c = 0; c < axis_of(batch, 'C').extent; ++c) {
-      if (picture.source_offsets_bytes[c] != c * formula.to.bytes) return false;
+      if (picture.source_offsets_bytes[c] != c * recipe.to.bytes) return false;
     }
   }
   return bytes * axis_of(batch, 'H').extent <= int64_t{1} << 30;
 }
 
 // The bits that are set in any address, or difference of addresses, on each side.
-std::pair<Address, Address> address_bits(const Pictures& pictures, const PlanState& batch,
+std::pair<Address, Address> address_bits(const Pictures& pictures, const Batch& batch,
                                          std::string_view axes) {
   Address src = 0;
   Address dst = 0;
@@ -68,7 +66,7 @@ std::pair<Address, Address> address_bits(const Pictures& pictures, const PlanSta
 }
 
 // Treats a row as one channel of elements that are as wide as the addresses allow.
-Elements set_copying(const Pictures& pictures, const PlanState& batch, ImagesJob& job) {
+Elements set_copying(const Pictures& pictures, const Batch& batch, ImagesJob& job) {
   const int64_t row_bytes = int64_t{pictures[0].pixel_bytes} * pictures[0].width;
   int64_t corner_bytes = 0;
   for (const char name : {'C', 'W'})
@@ -91,32 +89,27 @@ Elements set_copying(const Pictures& pictures, const PlanState& batch, ImagesJob
   return {bytes, bytes, 1, true, nullptr};
 }
 
-Elements set_converting(const Pictures& pictures, const PlanState& batch, const Packing& packing,
-                        const Conversion<double>& conversion, ImagesJob& job) {
-  const DType from = conversion.formula.from;
-  const DType to = conversion.formula.to;
+Elements set_converting(const Pictures& pictures, const Batch& batch, const Recipe& recipe,
+                        const HostTable& table, ImagesJob& job) {
+  const DType from = recipe.from;
+  const DType to = recipe.to;
   const Axis& channels = axis_of(batch, 'C');
   job.channel_count = static_cast<Index>(channels.extent);
-  job.slots = Divisor(channels.extent + channel_tail_slots(batch));
+  job.slots = Divisor(channels.extent + tail_of(batch).slots);
   job.bits_below_slot = magnitude(channels.digits[0].stride_bytes) == to.bytes ? 0 : 5;
-  job.padding = read_element<Chunk>(batch.fill);
+  job.padding = read_element<Chunk>(batch.padding.bytes);
   set_axis(axis_of(batch, 'W'), job.cols);
   job.cols_in_patch = job.cols.step_bytes != 0 ? patch_cols : 1;
 
-  const Transform transform =
-      border_transform(packing).channels(packing.pixel_format, packing.pixel_format);
-  const TransformSpec& spec = Access::state(transform);
   for (int c = 0; c < channels.extent; ++c) {
-    job.channels[c].offset_bytes = slot_offset_bytes(channels, channels.first + c);
-    RunCaster::write_transformed(packing.fill[c], spec, from, to, c, find_casts(batch.tier),
-                                 reinterpret_cast<Byte*>(&job.channels[c].border));
-    if (channel_letters(packing.pixel_format)[to_size(c)] != 'A') continue;
-    RunCaster::write_constant_channel(spec, from, to, c, find_casts(batch.tier),
-                                      reinterpret_cast<Byte*>(&job.alpha));
+    job.channels[c] = {slot_offset_bytes(channels, channels.first + c),
+                       border_element(batch, recipe, c)};
+    if (channel_letters(batch.packing.pixel_format)[to_size(c)] == 'A')
+      job.alpha = constant_element(recipe, c);
   }
   const auto [src_bits, dst_bits] = address_bits(pictures, batch, "CHW");
   return {static_cast<Index>(from.bytes), static_cast<Index>(to.bytes), 1,
-          src_bits % to_size(from.bytes) == 0 && dst_bits % to_size(to.bytes) == 0, &conversion};
+          src_bits % to_size(from.bytes) == 0 && dst_bits % to_size(to.bytes) == 0, &table};
 }
 
 int64_t choose_band_rows(const ImagesJob& job, const Elements& elements, int64_t pictures,
@@ -124,7 +117,7 @@ int64_t choose_band_rows(const ImagesJob& job, const Elements& elements, int64_t
   if (job.rows.step_bytes == 0) return 1;
   const int64_t tall_threads = pictures * divide_up(job.rows.end, tall_band_rows) *
                                divide_up(job.cols.end, job.cols_in_patch) * job.slots.value();
-  const bool is_tall = elements.conversion != nullptr &&
+  const bool is_tall = elements.table != nullptr &&
                        tall_threads >= multiprocessors * threads_to_fill_a_multiprocessor;
   return is_tall ? tall_band_rows : elements.steps() / patch_cols;
 }
@@ -157,31 +150,26 @@ bool for_each_part(Launch& launch, int64_t pictures, int64_t most_threads, Sink<
 
 }  // namespace
 
-int64_t channel_tail_slots(const PlanState& batch) {
-  return takes_tails(batch.to, batch.fills_padding)
-             ? tail_slots(axis_of(batch, 'C'), batch.to.dtype.bytes)
-             : 0;
-}
-
-bool for_each_launch(const Pictures& pictures, DType from, const PlanState& batch,
-                     const Packing& packing, int multiprocessors, Sink<Launch> sink) {
-  const Transform transform = border_transform(packing);
-  const ChannelGroup::Range channels{0, axis_of(batch, 'C').extent, 0, 0};
-  const Conversion<double> conversion =
-      conversion_of(batch, Access::state(transform), from, {channels, channels, 0});
+bool for_each_launch(const Pictures& pictures, DType from, const Batch& batch,
+                     const LaunchChoices& choices, int multiprocessors, Sink<Launch> sink) {
+  const Recipe recipe = recipe_in_tensor_order(from, batch);
+  Channels channels;
+  channels.src_count = channels.group.count = axis_of(batch, 'C').extent;
+  HostTable table;
+  fill_table(recipe, channels, table);
 
   Launch launch;
   ImagesJob& job = launch.job.emplace<ImagesJob>();
   std::copy(pictures.begin(), pictures.end(), job.pictures);
-  const bool gathers = only_copies(pictures, batch, conversion.formula);
+  const bool gathers = only_copies(pictures, batch, recipe);
   launch.strategy = gathers ? "gather" : "images";
   launch.elements = gathers ? set_copying(pictures, batch, job)
-                            : set_converting(pictures, batch, packing, conversion, job);
+                            : set_converting(pictures, batch, recipe, table, job);
   job.dst_bytes = launch.elements.dst_bytes;
   set_axis(axis_of(batch, 'H'), job.rows);
   job.band_rows =
       static_cast<Index>(choose_band_rows(job, launch.elements, pictures.size(), multiprocessors));
-  return for_each_part(launch, pictures.size(), batch.gpu.max_launch_elements, sink);
+  return for_each_part(launch, pictures.size(), choices.max_launch_elements, sink);
 }
 
 }  // namespace restride::detail::gpu

@@ -12,7 +12,7 @@ struct Interleaving {
   int64_t pixel_bytes;
 };
 
-std::optional<Interleaving> find_interleaving(const Work& work) {
+std::optional<Interleaving> find_interleaving(const PlacedWork& work) {
   const WorkLoops& loops = work.loops;
   const int64_t slots_bytes = loops[0].count * work.dst_bytes;
   if (loops.size() > 1 && loops[1].dst_step_bytes == slots_bytes &&
@@ -35,7 +35,7 @@ std::optional<Interleaving> find_interleaving(const Work& work) {
 }
 
 // An interleaved source is read with its gaps, and the last pixel's may lie past the buffer's end.
-bool can_read_whole_pixels(const Work& work, const WorkLoops& groups) {
+bool can_read_whole_pixels(const PlacedWork& work, const WorkLoops& groups) {
   int64_t end_bytes = groups[0].src_step_bytes;
   for (const WorkLoop& loop : groups)
     end_bytes += greater((loop.count - 1) * loop.src_step_bytes, 0);
@@ -44,7 +44,7 @@ bool can_read_whole_pixels(const Work& work, const WorkLoops& groups) {
 
 }  // namespace
 
-std::optional<double> prepare_narrow(const Work& work, Launch& launch) {
+std::optional<double> prepare_narrow(const PlacedWork& work, Launch& launch) {
   const std::optional<Interleaving> found = find_interleaving(work);
   if (!found || !work.is_stageable()) return {};
   const bool interleaves = found->is_in_destination;

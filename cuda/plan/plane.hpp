@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "cuda/plan/work.hpp"
+#include "cuda/plan/placed_work.hpp"
 
 namespace restride::detail::gpu {
 
@@ -33,7 +33,7 @@ inline bool extend(Plane::Side& side, WorkLoops& rest, int64_t Loop::*step, int6
   return false;
 }
 
-inline std::optional<Plane> plane_of(const Work& work) {
+inline std::optional<Plane> plane_of(const PlacedWork& work) {
   const int64_t bytes = work.dst_bytes;
   if (work.converts() || work.data_count == 0 || work.loops[0].src_step_bytes == bytes) return {};
   WorkLoops rest = work.loops;

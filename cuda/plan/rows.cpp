@@ -6,7 +6,7 @@ namespace restride::detail::gpu {
 namespace {
 
 // Whether the first loop is whole, aligned vectors of one channel on both sides.
-bool can_cast_vectors(const Work& work, const Elements& elements) {
+bool can_cast_vectors(const PlacedWork& work, const Elements& elements) {
   const WorkLoop& first = work.loops[0];
   return work.converts() && elements.have_own_codec() && !first.is_channel &&
          first.src_step_bytes == work.src_bytes && first.count % rows_cast_lanes == 0 &&
@@ -21,7 +21,7 @@ bool can_cast_vectors(const Work& work, const Elements& elements) {
 
 }  // namespace
 
-std::optional<double> prepare_rows(const Work& work, Launch& launch) {
+std::optional<double> prepare_rows(const PlacedWork& work, Launch& launch) {
   launch.elements = work.elements();
   const int64_t lanes = can_cast_vectors(work, launch.elements) ? rows_cast_lanes : 1;
   launch.elements.lanes = static_cast<Index>(lanes);

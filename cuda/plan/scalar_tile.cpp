@@ -21,7 +21,7 @@ struct Roles {
   int64_t data_rows;
 };
 
-std::optional<Roles> find_roles(const Work& work) {
+std::optional<Roles> find_roles(const PlacedWork& work) {
   Roles roles;
   roles.outer = work.loops;
   const bool has_slots = work.loops[0].src_step_bytes == work.src_bytes || work.loops[0].count == 1;
@@ -66,7 +66,7 @@ int64_t shared_pitch(int64_t cols, int64_t slots) {
 
 }  // namespace
 
-std::optional<double> prepare_scalar_tile(const Work& work, Launch& launch) {
+std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch) {
   const std::optional<Roles> roles = find_roles(work);
   if (!roles || !work.is_stageable() || work.maps_channels()) return {};
   const int64_t slots = roles->slots.count;

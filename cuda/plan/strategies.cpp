@@ -10,7 +10,7 @@ namespace {
 struct Strategy {
   const char* name;
   const char* purpose;
-  std::optional<double> (*prepare)(const Work& work, Launch& launch);
+  std::optional<double> (*prepare)(const PlacedWork& work, Launch& launch);
 };
 
 // The most specialised come first. The last takes every work.
@@ -27,7 +27,7 @@ constexpr double good_enough_over_copy = 1.15;
 
 }  // namespace
 
-void choose(const Work& work, const char* preferred, Launch& launch) {
+void choose(const PlacedWork& work, const char* preferred, Launch& launch) {
   const auto prepare = [&](const Strategy& strategy) {
     const std::optional<double> cost = strategy.prepare(work, launch);
     launch.strategy = cost ? strategy.name : nullptr;

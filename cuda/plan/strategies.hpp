@@ -8,14 +8,14 @@
 namespace restride::detail::gpu {
 
 // Each fills in a launch of its kernel and returns the estimate, or nothing if it does not apply.
-std::optional<double> prepare_tile(const Work& work, Launch& launch);
-std::optional<double> prepare_narrow(const Work& work, Launch& launch);
-std::optional<double> prepare_scalar_tile(const Work& work, Launch& launch);
-std::optional<double> prepare_rows(const Work& work, Launch& launch);
+std::optional<double> prepare_tile(const PlacedWork& work, Launch& launch);
+std::optional<double> prepare_narrow(const PlacedWork& work, Launch& launch);
+std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch);
+std::optional<double> prepare_rows(const PlacedWork& work, Launch& launch);
 
 // Takes `preferred` if that is not null and fits. Otherwise it takes the first strategy whose
 // estimate is near a copy's, or failing that the cheapest.
-void choose(const Work& work, const char* preferred, Launch& launch);
+void choose(const PlacedWork& work, const char* preferred, Launch& launch);
 
 // What a strategy is for, in a phrase.
 const char* purpose_of(const char* strategy);

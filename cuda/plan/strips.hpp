@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/walk.hpp"
-#include "cuda/plan/work.hpp"
+#include "cuda/plan/placed_work.hpp"
 
 namespace restride::detail::gpu {
 

@@ -23,7 +23,7 @@ int64_t rows_in_tile(const Plane& plane, int64_t bytes) {
 
 }  // namespace
 
-std::optional<double> prepare_tile(const Work& work, Launch& launch) {
+std::optional<double> prepare_tile(const PlacedWork& work, Launch& launch) {
   const std::optional<Plane> plane = plane_of(work);
   const int64_t bytes = work.dst_bytes;
   if (!plane ||

@@ -69,8 +69,6 @@ Status find_primary_context(int gpu, CUcontext& context) {
 
 Status get_current(int& gpu) { return status_of(cudaGetDevice(&gpu), "name the current GPU"); }
 
-Status set_current(int gpu) { return status_of(cudaSetDevice(gpu), "select the GPU"); }
-
 Status push_current(int gpu) {
   if (!driver().is_whole()) return status_of_driver(CUDA_ERROR_NOT_FOUND);
   CUcontext context = nullptr;

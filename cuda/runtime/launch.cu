@@ -19,7 +19,7 @@ namespace {
 template <class Table>
 constexpr int least_resident_blocks = 0;
 template <Index Capacity>
-constexpr int least_resident_blocks<Conversion<double, Capacity>> = 2;
+constexpr int least_resident_blocks<CastTable<double, Capacity>> = 2;
 
 template <class Kernel, class Job, class Table>
 __global__ void __launch_bounds__(Kernel::most_threads, least_resident_blocks<Table>)

@@ -17,7 +17,6 @@ Status query(CudaSystem& system) {
 Status query(int /*gpu*/, CudaDevice& /*device*/) { return absent(); }
 Status count_multiprocessors(int /*gpu*/, int& /*count*/) { return absent(); }
 Status get_current(int& /*gpu*/) { return absent(); }
-Status set_current(int /*gpu*/) { return absent(); }
 Status push_current(int /*gpu*/) { return absent(); }
 void pop_current() {}
 Status find_reach(const void* /*address*/, int /*gpu*/, Reach& /*reach*/) { return absent(); }

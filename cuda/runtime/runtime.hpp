@@ -48,8 +48,8 @@ Status launch(const Launch& launch, CUstream_st* stream);
 Status copy(const Copy& copy, CUstream_st* stream);
 Status synchronise(CUstream_st* stream);
 
-// For the commands and the tests. The library never allocates, and leaves the current GPU as it is.
-Status set_current(int gpu);
+// For restride/cuda.hpp and the tests. Conversions never allocate, and leave the current GPU as it
+// is.
 Status allocate(int64_t bytes, void*& memory);
 void release(void* memory);
 

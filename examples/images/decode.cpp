@@ -13,10 +13,10 @@ namespace restride::images {
 namespace {
 
 void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels) {
-  if (detail::saturating_product(height, width) <= max_pixels) return;
-  throw cli::Failure(detail::text("{} {} x {} pixels, over the limit of {}; see --max-pixels",
-                                  {what, height, width, max_pixels})
-                         .chars);
+  if (width == 0 || height <= max_pixels / width) return;
+  throw cli::Failure(what + (" " + std::to_string(height)) + " x " + std::to_string(width) +
+                     " pixels, over the limit of " + std::to_string(max_pixels) +
+                     "; see --max-pixels");
 }
 
 // EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both.

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
-#include <restride/detail/layout/geometry.hpp>
 #include <set>
 
 #include "cli/errors.hpp"
@@ -21,7 +21,8 @@ bool has_image_extension(const fs::path& path) {
   static const std::set<std::string> extensions = {".jpg", ".jpeg", ".jpe", ".jfif", ".png",
                                                    ".bmp", ".webp", ".tif", ".tiff"};
   std::string extension = path.extension().string();
-  std::transform(extension.begin(), extension.end(), extension.begin(), detail::lower_case);
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char c) { return std::tolower(c); });
   return extensions.count(extension) != 0;
 }
 

@@ -1,7 +1,5 @@
 #include "manifest.hpp"
 
-#include <restride/detail/base/text.hpp>
-
 namespace restride::images {
 namespace {
 
@@ -45,12 +43,13 @@ std::string json_string(const char* path) {
 std::string manifest_line(const char* path, const Record& record) {
   const std::string file = "{\"file\": " + json_string(path);
   if (record.row < 0) return file + ", \"row\": null}\n";
-  return file +
-         detail::text(R"(, "row": {}, "size": [{}, {}], "scaled": [{}, {}], "offset": [{}, {}])",
-                      {record.row, record.height, record.width, record.scaled_height,
-                       record.scaled_width, record.top, record.left})
-             .chars +
-         "}\n";
+  const auto pair = [](int64_t first, int64_t second) {
+    return "[" + std::to_string(first) + ", " + std::to_string(second) + "]";
+  };
+  return file + ", \"row\": " + std::to_string(record.row) +
+         ", \"size\": " + pair(record.height, record.width) +
+         ", \"scaled\": " + pair(record.scaled_height, record.scaled_width) +
+         ", \"offset\": " + pair(record.top, record.left) + "}\n";
 }
 
 }  // namespace restride::images

@@ -1,7 +1,6 @@
 // Image files to a batch. Each thread decodes one image at a time, straight into the mapped output.
 #include <iostream>
 #include <mutex>
-#include <restride/detail/element/formula.hpp>
 #include <restride/interop/opencv.hpp>
 
 #include "cli/arguments.hpp"
@@ -143,7 +142,7 @@ class Packer {
     }
     const DType pixel_type = view(pixels).layout().dtype();
     std::vector<double> fill = fill_;
-    for (double& value : fill) value *= detail::full_scale(pixel_type) / 255;
+    for (double& value : fill) value *= dtype::full_scale(pixel_type) / 255;
 
     const ConstImage image{pixels.data,
                            pixels.rows,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <restride/detail/element/formula.hpp>
 #include <sstream>
 
 #include "cli/arguments.hpp"
@@ -92,8 +91,8 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels) {
       {"rgb", PixelFormat::rgb},   {"bgr", PixelFormat::bgr},   {"rgba", PixelFormat::rgba},
       {"bgra", PixelFormat::bgra}, {"argb", PixelFormat::argb}, {"grey", PixelFormat::grey},
       {"gray", PixelFormat::grey}};
-  if (!detail::is_real(dtype) || dtype == dtype::boolean) {
-    throw UsageError(std::string("pixels cannot be of dtype ") + detail::text_of(dtype).chars);
+  if (!dtype::is_real(dtype) || dtype == dtype::boolean) {
+    throw UsageError(std::string("pixels cannot be of dtype ") + dtype::name(dtype));
   }
   Colours colours;
   colours.channels = formats.at(!request.channels.empty() ? request.channels
@@ -106,7 +105,7 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels) {
         (request.channels.empty() ? "1, 3 or 4; is --from right? A blocked one needs --size C=3"
                                   : "those of " + request.channels));
   }
-  if (detail::is_integer(dtype) && (!request.mean.empty() || !request.deviation.empty())) {
+  if (dtype::is_integer(dtype) && (!request.mean.empty() || !request.deviation.empty())) {
     throw UsageError(std::string(request.preset.empty() ? "a" : "the preset's") +
                      " mean and standard deviation need a float dtype");
   }
@@ -152,17 +151,17 @@ std::vector<double> parse_fill(const Request& request, PixelFormat channels) {
 }
 
 Transform pixels_to_tensor(const Colours& colours, DType pixels, DType tensor) {
-  if (!detail::is_integer(tensor))
+  if (!dtype::is_integer(tensor))
     return Transform::normalise(colours.mean, colours.deviation, Units::zero_to_one).exact();
   const auto [black, range] = integer_range(tensor);
-  return Transform::quantise(detail::full_scale(pixels) / range, black);
+  return Transform::quantise(dtype::full_scale(pixels) / range, black);
 }
 
 Transform tensor_to_pixels(const Colours& colours, DType tensor, DType pixels) {
-  if (!detail::is_integer(tensor))
+  if (!dtype::is_integer(tensor))
     return Transform::denormalise(colours.mean, colours.deviation, Units::zero_to_one);
   const auto [black, range] = integer_range(tensor);
-  return Transform::dequantise(detail::full_scale(pixels) / range, black);
+  return Transform::dequantise(dtype::full_scale(pixels) / range, black);
 }
 
 }  // namespace restride::images

@@ -3,6 +3,7 @@
 
 #include "restride/device.hpp"
 #include "restride/status.hpp"
+#include "restride/stream.hpp"
 
 namespace restride {
 
@@ -26,5 +27,11 @@ struct CudaDevice {
 RESTRIDE_EXPORT Status query_cuda(CudaSystem& system);
 
 RESTRIDE_EXPORT Status query_cuda(int index, CudaDevice& device);
+
+/// cudaMalloc(), cudaFree() and cudaStreamSynchronize(), for a program that does not use CUDA's own
+/// headers. They leave the current GPU as it is.
+RESTRIDE_EXPORT Status allocate_cuda(Device device, int64_t bytes, void*& memory);
+RESTRIDE_EXPORT void free_cuda(void* memory);
+RESTRIDE_EXPORT Status wait_for_cuda(Device device, const Stream& stream = Stream());
 
 }  // namespace restride

@@ -6,7 +6,7 @@ namespace restride {
 namespace detail {
 
 struct Access;
-struct Backend;
+class DeviceBackend;
 
 }  // namespace detail
 
@@ -32,7 +32,7 @@ class Device {
  private:
   friend struct detail::Access;
 
-  constexpr Device(Kind kind, int index, const detail::Backend* backend)
+  constexpr Device(Kind kind, int index, const detail::DeviceBackend* backend)
       : state_{kind, index, backend} {}
 
   struct State {
@@ -40,7 +40,7 @@ class Device {
     int index;
     // A device brings its back end along, so there is no registry, and no GPU code in a program
     // that names no GPU.
-    const detail::Backend* backend;
+    const detail::DeviceBackend* backend;
   } state_;
 };
 

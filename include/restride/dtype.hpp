@@ -11,7 +11,23 @@ namespace restride {
 
 /// The type of a tensor's elements.
 struct DType {
-  enum class Kind { opaque, boolean, signed_int, unsigned_int, floating, bfloat, complex };
+  enum class Kind {
+    opaque,
+    boolean,
+    signed_int,
+    unsigned_int,
+    floating,
+    bfloat,
+    complex,
+    float8_e4m3fn,
+    float8_e5m2,
+    float8_e3m4,
+    float8_e4m3,
+    float8_e4m3b11fnuz,
+    float8_e4m3fnuz,
+    float8_e5m2fnuz,
+    float8_e8m0fnu,
+  };
 
   Kind kind;
   int64_t bytes;  ///< The size of one element.
@@ -40,6 +56,18 @@ inline constexpr DType f64{DType::Kind::floating, 8};
 inline constexpr DType c64{DType::Kind::complex, 8};    ///< Two f32.
 inline constexpr DType c128{DType::Kind::complex, 16};  ///< Two f64.
 
+/// The two 8-bit floats that a Transform can read and write.
+inline constexpr DType f8e4m3fn{DType::Kind::float8_e4m3fn, 1};  ///< Up to 448, with no infinity.
+inline constexpr DType f8e5m2{DType::Kind::float8_e5m2, 1};      ///< Up to 57344.
+
+/// DLPack's other 8-bit floats. They are only moved, and never mistaken for one another.
+inline constexpr DType f8e3m4{DType::Kind::float8_e3m4, 1};
+inline constexpr DType f8e4m3{DType::Kind::float8_e4m3, 1};
+inline constexpr DType f8e4m3b11fnuz{DType::Kind::float8_e4m3b11fnuz, 1};
+inline constexpr DType f8e4m3fnuz{DType::Kind::float8_e4m3fnuz, 1};
+inline constexpr DType f8e5m2fnuz{DType::Kind::float8_e5m2fnuz, 1};
+inline constexpr DType f8e8m0fnu{DType::Kind::float8_e8m0fnu, 1};
+
 /// Elements of any size that are moved and never interpreted.
 RESTRIDE_PER_ISA constexpr DType opaque(int64_t bytes) { return {DType::Kind::opaque, bytes}; }
 
@@ -55,19 +83,17 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
+/// Storage for dtype::f8e4m3fn.
+struct Float8E4M3FN {
+  std::uint8_t bits;
+};
+
+/// Storage for dtype::f8e5m2.
+struct Float8E5M2 {
+  std::uint8_t bits;
+};
+
 namespace detail {
-
-struct NamedDType {
-  const char* name;
-  DType dtype;
-};
-
-inline constexpr NamedDType named_dtypes[] = {
-    {"bool", dtype::boolean}, {"i8", dtype::i8},   {"i16", dtype::i16},   {"i32", dtype::i32},
-    {"i64", dtype::i64},      {"u8", dtype::u8},   {"u16", dtype::u16},   {"u32", dtype::u32},
-    {"u64", dtype::u64},      {"f16", dtype::f16}, {"bf16", dtype::bf16}, {"f32", dtype::f32},
-    {"f64", dtype::f64},      {"c64", dtype::c64}, {"c128", dtype::c128},
-};
 
 // std::complex is recognised by its members, which spares every user the cost of <complex>.
 template <class T, class = void>
@@ -88,21 +114,12 @@ constexpr DType::Kind kind_of() {
   if (std::is_same_v<T, float> || std::is_same_v<T, double>) return Kind::floating;
   if (std::is_same_v<T, Float16>) return Kind::floating;
   if (std::is_same_v<T, BFloat16>) return Kind::bfloat;
+  if (std::is_same_v<T, Float8E4M3FN>) return Kind::float8_e4m3fn;
+  if (std::is_same_v<T, Float8E5M2>) return Kind::float8_e5m2;
+#ifdef RESTRIDE_NATIVE_HALF
+  if (std::is_same_v<T, RESTRIDE_NATIVE_HALF>) return Kind::floating;
+#endif
   return is_complex<T> && sizeof(T) <= 16 ? Kind::complex : Kind::opaque;
-}
-
-constexpr const char* name_of(DType dtype) {
-  for (const NamedDType& named : named_dtypes) {
-    if (named.dtype == dtype) return named.name;
-  }
-  return nullptr;
-}
-
-constexpr bool is_named(DType dtype) { return name_of(dtype) != nullptr; }
-
-// "f32", or "opaque(3)".
-constexpr Text text_of(DType dtype) {
-  return text(is_named(dtype) ? name_of(dtype) : "opaque({})", {dtype.bytes});
 }
 
 }  // namespace RESTRIDE_ISA

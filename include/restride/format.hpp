@@ -52,6 +52,11 @@ class Format {
     }
   }
 
+  /// The letters or the name, as they were given.
+  RESTRIDE_PER_ISA constexpr std::string_view text() const {
+    return {spec_.text, detail::to_size(detail::lesser(spec_.length, detail::max_format_length))};
+  }
+
   /// Stores `axis` rounded up to a multiple. The added slots are padding, which convert() fills.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Format pad(char axis, int64_t multiple) const {
     return with({detail::FormatRule::Kind::pad, axis, multiple});

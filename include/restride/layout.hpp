@@ -30,7 +30,7 @@ class Layout {
   /// Extents are listed in the order the format names its axes. For a blocked or padded format they
   /// are the logical ones: Layout(dtype::f32, "NCHW8c", {1, 20, 56, 56}).
   RESTRIDE_PER_ISA constexpr Layout(DType dtype, const Format& format, const IntList& extents)
-      : state_{{}, {}, Device::cpu()} {
+      : state_(RESTRIDE_IS_CONSTANT_EVALUATED() ? State{{}, {}, Device::cpu()} : without_axes()) {
     keep(detail::arrange(dtype, detail::Access::spec(format), extents, state_.geometry));
   }
 
@@ -57,6 +57,27 @@ class Layout {
 
   /// By position, it is extents()[index].
   int64_t extent(int index) const = delete;
+
+  /// The elements from one index of an axis to the next, as with_strides() takes them. It is 0
+  /// where no one number says that: for an axis that is absent or blocked, or whose stride in bytes
+  /// is not a whole number of elements.
+  RESTRIDE_PER_ISA constexpr int64_t stride(char axis) const {
+    const int64_t bytes = byte_stride(axis);
+    return bytes != 0 && bytes % dtype().bytes == 0 ? bytes / dtype().bytes : 0;
+  }
+
+  /// The same in bytes.
+  RESTRIDE_PER_ISA constexpr int64_t byte_stride(char axis) const {
+    const int index = ok() ? detail::find_axis(geometry(), axis) : -1;
+    if (index < 0) return 0;
+    detail::Axis found = geometry().axes[index];
+    detail::coalesce(found);
+    return found.digits.size() == 1 ? found.digits[0].stride_bytes : 0;
+  }
+
+  /// Axes are named by their letters.
+  int64_t stride(int index) const = delete;
+  int64_t byte_stride(int index) const = delete;
 
   RESTRIDE_PER_ISA constexpr IntList extents() const { return detail::extents_of(geometry()); }
 
@@ -119,7 +140,7 @@ class Layout {
   }
 
   /// With these strides in elements, as PyTorch, DLPack and Eigen count. They may be negative or 0.
-  /// The pointer is then to the element whose coordinates are all 0.
+  /// The element whose coordinates are all 0 stays where it is.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout with_strides(const IntList& strides) const {
     return edited(detail::set_strides, strides, dtype().bytes);
   }
@@ -175,8 +196,15 @@ class Layout {
   struct State {
     Status status;
     detail::Geometry geometry;
-    Device device;
+    Device device = Device::cpu();
   } state_;
+
+  // Clearing the room for twelve axes, as constexpr must, takes as long as making a few.
+  RESTRIDE_PER_ISA static State without_axes() {
+    State state;
+    state.geometry.offset_bytes = state.geometry.size_bytes = 0;
+    return state;
+  }
 };
 
 namespace detail {

@@ -39,7 +39,12 @@ class Padding {
   /// Leaves those bytes as they are.
   RESTRIDE_PER_ISA static constexpr Padding keep() { return Padding(Mode::keep); }
 
-  /// T must have the destination's dtype.
+  /// The zero point of the conversion's Transform::quantise(), so that the padding stands for 0.
+  /// That must be the same for all channels.
+  RESTRIDE_PER_ISA static constexpr Padding zero_point() { return Padding(Mode::zero_point); }
+
+  /// An element of the destination's dtype, or any number that the destination can hold: an integer
+  /// dtype must hold it exactly, and a float rounds it. 0 suits every dtype.
   template <class T>
   RESTRIDE_PER_ISA static Padding value(const T& value) {
     static_assert(sizeof(T) <= max_bytes && (sizeof(T) & (sizeof(T) - 1)) == 0,
@@ -52,17 +57,18 @@ class Padding {
 
  private:
   friend struct detail::Access;
-  enum class Mode { zero, keep, value };
+  enum class Mode { zero, keep, value, zero_point };
   static constexpr std::size_t max_bytes = 16;
 
   RESTRIDE_PER_ISA constexpr explicit Padding(Mode mode)
-      : state_{mode != Mode::keep, mode == Mode::value, dtype::u8, {}} {}
+      : state_{mode != Mode::keep, mode == Mode::value, dtype::u8, {}, mode == Mode::zero_point} {}
 
   struct State {
     bool is_written;
     bool has_value;
     DType dtype;
     detail::Byte bytes[max_bytes];
+    bool is_zero_point = false;
   } state_;
 };
 

@@ -7,9 +7,12 @@
 namespace restride {
 
 /// The channels of a pixel, in the order of their addresses.
-enum class PixelFormat { grey, rgb, bgr, rgba, bgra, argb };
+enum class PixelFormat { grey, rgb, bgr, rgba, bgra, argb, gray = grey };
 
 namespace detail {
+
+inline constexpr int max_pixel_channels = 4;
+
 inline namespace RESTRIDE_ISA {
 
 constexpr std::string_view channel_letters(PixelFormat format) {

@@ -2,71 +2,19 @@
 
 #include <string>
 
-#include "restride/detail/cpu/move/step.hpp"
+#include "restride/detail/api/plan_state.hpp"
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
 #include "restride/stream.hpp"
 #include "restride/transform.hpp"
 
 namespace restride {
-namespace detail {
-
-// Few conversions have more boxes than this. Those that do are lowered again on each run, which
-// costs little beside their data and keeps a plan off the heap.
-inline constexpr int max_stored_steps = 6;
-
-// A union, so that a plan without a transform does not pay for initialising one.
-union PlannedTransform {
-  PlannedTransform() : none() {}
-  RESTRIDE_PER_ISA explicit PlannedTransform(const TransformSpec& given) : spec(given) {}
-  char none;
-  TransformSpec spec;
-};
-
-struct GpuState {
-  int src;  // The GPU's number, or -1 for the CPU.
-  int dst;
-  int64_t device_workspace_bytes;
-  int64_t host_workspace_bytes;
-  // Tests and benchmarks change these two, to reach every kernel and the splitting of launches.
-  int64_t max_launch_elements;
-  const char* preferred_strategy;
-};
-
-struct PlanState {
-  bool has_transform() const { return run_transformed != nullptr; }
-
-  Status status;
-  Geometry from;
-  Geometry to;
-  const Backend* backend;  // Null if both sides are on the CPU.
-  GpuState gpu;
-  ByteRange src_span;
-  ByteRange dst_span;
-  Tier tier;
-  const TierTable* kernels;
-  Conditions conditions;
-  bool is_measured;
-  bool is_empty;
-  bool fills_padding;
-  Byte fill[max_tail_bytes];  // The padding value, repeated.
-  int64_t fill_unit_bytes;    // The length of one repeat.
-  int max_parts;
-  bool stores_all_steps;
-  FixedVector<Step, max_stored_steps> steps;
-  // Null without a transform. Being pointers, they keep its code out of programs that use none.
-  void (*run_transformed)(const PlanState&, const void* src, void* dst, int part, int parts);
-  const char* (*describe_transformed)(const PlanState&, std::string* out);
-  PlannedTransform transform;
-};
-
-}  // namespace detail
 
 /// A conversion that has been checked and prepared, for any number of runs.
 ///
 /// A plan is an immutable value that binds no buffers and uses no heap; it refers only to a long
-/// list of Values. Threads can share it. Running it does not allocate, lock or throw. A plan that
-/// could not be made holds the error, and returns it from every run.
+/// list of Values, as an OwningPlan does not. Threads can share it. Running it does not allocate,
+/// lock or throw. A plan that could not be made holds the error, and returns it from every run.
 class Plan {
  public:
   /// A plan whose runs fail, until another is assigned to it.
@@ -75,8 +23,8 @@ class Plan {
   /// Axes are matched by name. make_plan() is the usual way to spell this.
   RESTRIDE_API Plan(const Layout& from, const Layout& to, const Options& options = {});
 
-  RESTRIDE_API Plan(const Layout& from, const Layout& to, const Transform& transform,
-                    const Options& options = {});
+  RESTRIDE_API Plan(const Layout& from, const Layout& to,
+                    Transform transform RESTRIDE_LIFETIME_BOUND, const Options& options = {});
 
   bool ok() const { return state_.status.ok(); }
   const Status& status() const { return state_.status; }
@@ -94,13 +42,13 @@ class Plan {
   RESTRIDE_API Status run_part(const void* src, void* dst, int part, int parts) const;
 
   /// The most parts that are each large enough to be worth a thread. At least 1.
-  int max_parts() const { return state_.max_parts; }
+  int max_parts() const { return state_.prepared.max_parts; }
 
   /// What a conversion between the CPU and a GPU needs from its Stream. Other plans need none.
-  int64_t device_workspace_bytes() const { return state_.gpu.device_workspace_bytes; }
-  int64_t host_workspace_bytes() const { return state_.gpu.host_workspace_bytes; }
+  int64_t device_workspace_bytes() const { return state_.prepared.device_workspace_bytes; }
+  int64_t host_workspace_bytes() const { return state_.prepared.host_workspace_bytes; }
 
-  Tier tier() const { return state_.tier; }
+  Tier tier() const { return state_.checked.settings.tier; }
 
   /// The name of the strategy that moves the most data, such as "tile"; "none" if there is no work.
   RESTRIDE_API const char* strategy() const;
@@ -129,20 +77,20 @@ inline Plan failed_plan(const Status& failure) {
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options& options = {});
 
 /// Plans a conversion that also changes the dtype, the values or the channels.
-RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Transform& transform,
+RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to,
+                            Transform transform RESTRIDE_LIFETIME_BOUND,
                             const Options& options = {});
 
 /// Plans what permute() does.
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
-                            const Options& options = {});
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
+                            const LongIntList& axes, const Options& options = {});
 
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
-                            Device device, const Options& options = {});
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
+                            const LongIntList& axes, Device device, const Options& options = {});
 
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
-#include "restride/detail/api/describe.hpp"
 #include "restride/detail/api/plan.hpp"
-#include "restride/detail/api/transformed.hpp"
+#include "restride/detail/api/plan_transform.hpp"
 #endif

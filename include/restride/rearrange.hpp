@@ -21,30 +21,33 @@ RESTRIDE_API Layout rearranged(const Layout& from, std::string_view pattern,
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
                             const AxisSizes& sizes = {}, const Options& options = {});
 
-/// The same, with a transform that treats all channels alike.
+/// The same with a transform. One that has constants for each channel, or a channel map, runs along
+/// the pattern's axis whose name is the transform's letter in either case: c, by default.
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
-                            const AxisSizes& sizes, const Transform& transform,
+                            const AxisSizes& sizes, Transform transform RESTRIDE_LIFETIME_BOUND,
                             const Options& options = {});
-
-inline namespace RESTRIDE_ISA {
 
 /// Sizes that follow from either side's extents may be left out. On failure nothing has been
 /// written.
-inline Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
-                        const AxisSizes& sizes = {}, const Options& options = {}) {
-  return make_plan(src.layout(), dst.layout(), pattern, sizes, options).run(src.data(), dst.data());
-}
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes = {}, const Options& options = {});
 
-inline Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
-                        const AxisSizes& sizes, const Executor& executor,
-                        const Options& options = {}) {
-  return make_plan(src.layout(), dst.layout(), pattern, sizes, options)
-      .run(src.data(), dst.data(), executor);
-}
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes, const Executor& executor,
+                              const Options& options = {});
 
-}  // namespace RESTRIDE_ISA
+/// The same with a transform, as make_plan() above takes it.
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes, const Transform& transform,
+                              const Options& options = {});
+
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes, const Transform& transform,
+                              const Executor& executor, const Options& options = {});
+
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
 #include "restride/detail/api/rearrange.hpp"
+#include "restride/detail/api/rearrange_transform.hpp"
 #endif

@@ -58,7 +58,16 @@ enum {
   RESTRIDE_F32,
   RESTRIDE_F64,
   RESTRIDE_C64,
-  RESTRIDE_C128
+  RESTRIDE_C128,
+  RESTRIDE_F8E4M3FN = 32,
+  RESTRIDE_F8E5M2,
+  // DLPack's other 8-bit floats can be moved, but not cast.
+  RESTRIDE_F8E3M4,
+  RESTRIDE_F8E4M3,
+  RESTRIDE_F8E4M3B11FNUZ,
+  RESTRIDE_F8E4M3FNUZ,
+  RESTRIDE_F8E5M2FNUZ,
+  RESTRIDE_F8E8M0FNU
 };
 #define RESTRIDE_OPAQUE(bytes) (-(restride_dtype)(bytes))
 
@@ -84,14 +93,21 @@ typedef struct restride_layout {
   const void* reserved;
 } restride_layout;
 
-/// What a transform computes, before it rounds to the destination's dtype and saturates.
+/// What a transform computes, before it rounds to the destination's dtype. An integer saturates,
+/// and so does an 8-bit float. A number too large for a wider float becomes infinity.
 enum {
   RESTRIDE_CAST,         ///< x
   RESTRIDE_AFFINE,       ///< (x - offset) * scale
   RESTRIDE_NORMALISE,    ///< (x - offset) / scale: a mean and a deviation, in `units`.
   RESTRIDE_DENORMALISE,  ///< The inverse of that.
   RESTRIDE_QUANTISE,     ///< round(x / scale) + offset: a zero point.
-  RESTRIDE_DEQUANTISE    ///< (x - offset) * scale: a zero point.
+  RESTRIDE_DEQUANTISE,   ///< (x - offset) * scale: a zero point.
+  RESTRIDE_NORMALIZE = RESTRIDE_NORMALISE,
+  RESTRIDE_DENORMALIZE = RESTRIDE_DENORMALISE,
+  RESTRIDE_QUANTIZE = RESTRIDE_QUANTISE,
+  RESTRIDE_DEQUANTIZE = RESTRIDE_DEQUANTISE,
+  /// Add this to a kind, and a number too large for an 8-bit float becomes infinity, or else NaN.
+  RESTRIDE_NO_SATURATION = 0x100
 };
 
 /// The scale that a mean and a deviation are given in. There is no default.
@@ -157,6 +173,10 @@ RESTRIDE_EXPORT const char* restride_version(void);
 /// A GPU, numbered as cudaSetDevice() does. Link restride::cuda for this.
 RESTRIDE_EXPORT restride_device restride_cuda_device(int32_t index);
 
+/// The dtype of a DLDataType's three numbers. One that has no name here is opaque, and one that is
+/// not a whole number of bytes gives 0.
+RESTRIDE_EXPORT restride_dtype restride_dlpack_dtype(uint8_t code, uint8_t bits, uint16_t lanes);
+
 /// The bytes to allocate behind the pointer, with padding. Negative strides reach before it too.
 RESTRIDE_EXPORT restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
                                                   restride_error* error);
@@ -168,6 +188,7 @@ RESTRIDE_EXPORT restride_code restride_convert(const void* src, const restride_l
                                                restride_error* error);
 
 /// numpy.transpose between dense row-major buffers. `shape` and `axes` have `rank` entries.
+/// That may be up to 64, if merging the axes that stay neighbours leaves RESTRIDE_MAX_RANK.
 RESTRIDE_EXPORT restride_code restride_permute(const void* src, void* dst, int64_t element_bytes,
                                                int32_t rank, const int64_t* shape,
                                                const int64_t* axes, restride_error* error);
@@ -177,6 +198,12 @@ RESTRIDE_EXPORT restride_code restride_plan_create(const restride_layout* from,
                                                    const restride_layout* to,
                                                    const restride_options* options,
                                                    restride_plan** plan, restride_error* error);
+
+/// The same with a chain of up to three transforms, done in one pass as if with f32 tensors between
+/// them. `options` has no transform of its own.
+RESTRIDE_EXPORT restride_code restride_plan_create_chain(
+    const restride_layout* from, const restride_layout* to, const restride_transform* transforms,
+    int32_t count, const restride_options* options, restride_plan** plan, restride_error* error);
 
 /// Does nothing for null.
 RESTRIDE_EXPORT void restride_plan_destroy(restride_plan* plan);

@@ -1,20 +1,37 @@
 #pragma once
 
-#include "restride/detail/layout/geometry.hpp"
+#include "restride/dtype.hpp"
 #include "restride/format.hpp"
+#include "restride/int_list.hpp"
 #include "restride/pixel_format.hpp"
+#include "restride/status.hpp"
 #include "restride/values.hpp"
 
 namespace restride {
 
 /// The scale that a mean and a standard deviation are given in.
 enum class Units {
-  zero_to_one,  ///< As torchvision's are. 1 is a pixel of 255 in u8, 65535 in u16 and 1.0 in a
-                ///< float.
-  pixels,       ///< The pixels' own values, as in 123.675.
+  /// As torchvision's are. 1 is a pixel of 255 in u8, 65535 in u16 and 1.0 in a float.
+  zero_to_one,
+  /// The pixels' own values, as in 123.675.
+  pixels,
 };
 
 namespace detail {
+
+inline constexpr int max_stages = 3;
+
+// What one of Transform's factories makes. then() puts several in a row.
+struct Stage {
+  enum class Kind { cast, affine, normalise, denormalise, quantise, dequantise };
+
+  Kind kind;
+  Values shift;   // The offset, the mean or the zero point.
+  Values factor;  // The scale or the standard deviation.
+  Units units;
+  bool describes_source;  // The constants are in the order of its channels.
+  bool exact;
+};
 
 struct ChannelMap {
   bool is_set;
@@ -23,29 +40,79 @@ struct ChannelMap {
   bool needs_mixing;       // Colour was to become grey, which no map can do.
   bool constant_is_alpha;  // It depends on the dtype, and `constant` is not used.
   double constant;
+  // The stages that channels() was called on. Later ones transform the constant too.
+  int first_stage;
+  int end_stage;
 };
 
+// A Transform as the user gave it. Whatever is wrong with it is reported when it meets its layouts.
 struct TransformSpec {
-  enum class Kind { cast, affine, normalise, denormalise, quantise, dequantise };
-
-  Kind kind;
-  Values shift;   // The offset, the mean or the zero point.
-  Values factor;  // The scale or the standard deviation.
-  Units units;
+  Stage stages[max_stages];
+  int stage_count;
   char axis;
-  bool describes_source;  // The constants are in the order of its channels.
-  bool exact;
+  bool saturates;
   ChannelMap map;
+  const char* flaw;  // Why then() could not do as asked, or null.
 };
 
+inline namespace RESTRIDE_ISA {
+
+constexpr bool is_per_channel(const TransformSpec& spec) {
+  for (int i = 0; i < spec.stage_count; ++i) {
+    if (spec.stages[i].shift.size() != 1 || spec.stages[i].factor.size() != 1) return true;
+  }
+  return false;
+}
+
+constexpr bool has_channel_axis(const TransformSpec& spec) {
+  return is_per_channel(spec) || spec.map.is_set;
+}
+
+// Says whose order of channels the constants of all stages are in.
+constexpr void describe_source(TransformSpec& spec, bool source) {
+  for (Stage& stage : spec.stages) stage.describes_source = source;
+}
+
+constexpr const char* flaw_of_chain(const TransformSpec& a, const TransformSpec& b) {
+  if (a.flaw != nullptr || b.flaw != nullptr) return a.flaw != nullptr ? a.flaw : b.flaw;
+  if (a.stage_count + b.stage_count > max_stages) return "a chain has at most 3 transforms";
+  if (a.stages[a.stage_count - 1].kind == Stage::Kind::quantise)
+    return "only the last transform of a chain can quantise";
+  if (a.map.is_set && b.map.is_set) return "a chain has at most one channel map";
+  if (has_channel_axis(a) && has_channel_axis(b) && a.axis != b.axis)
+    return "the transforms of a chain must have the same axis";
+  return nullptr;
+}
+
+constexpr void chain(TransformSpec& a, TransformSpec b) {
+  a.flaw = flaw_of_chain(a, b);
+  if (a.flaw != nullptr) return;
+  if (has_channel_axis(b) || (!has_channel_axis(a) && b.axis != 'C')) a.axis = b.axis;
+  // The half without the map sees only the channels on its own side of it.
+  if (a.map.is_set) describe_source(b, false);
+  if (b.map.is_set) {
+    describe_source(a, true);
+    a.map = b.map;
+    a.map.first_stage += a.stage_count;
+    a.map.end_stage += a.stage_count;
+  }
+  for (int i = 0; i < b.stage_count; ++i) a.stages[a.stage_count++] = b.stages[i];
+  a.saturates = a.saturates && b.saturates;
+}
+
+}  // namespace RESTRIDE_ISA
 }  // namespace detail
 
 /// What happens to each element on its way: y = (x - offset[c]) * scale[c], then the cast to the
-/// destination's dtype. That rounds to nearest even, adds any zero point, and saturates; NaN
-/// becomes 0 in an integer. Every tier gives the same bits, whatever the compiler's flags.
+/// destination's dtype, which rounds to nearest even. An integer then gets any zero point and
+/// saturates, and NaN becomes 0. A number too large for f16, bf16 or f32 becomes infinity. Every
+/// tier gives the same bits, whatever the compiler's flags.
 ///
 /// `c` counts along `axis`. Where channels are reordered, constants are in the model's order: the
 /// destination's, but the source's for denormalise() and dequantise().
+///
+/// The factories are static, so `a.quantise(s)` ignores `a`. To do both, write
+/// `a.then(Transform::quantise(s))`.
 class Transform {
  public:
   /// In a channel map, a channel that has no source.
@@ -57,36 +124,71 @@ class Transform {
   }
 
   /// (x - offset) * scale.
-  RESTRIDE_PER_ISA static constexpr Transform affine(const Values& offset, const Values& scale,
+  RESTRIDE_PER_ISA static constexpr Transform affine(Values offset RESTRIDE_LIFETIME_BOUND,
+                                                     Values scale RESTRIDE_LIFETIME_BOUND,
                                                      char axis = 'C') {
     return {Kind::affine, offset, scale, Units::pixels, axis};
   }
 
   /// Pixels to a model's input: (x - mean) / deviation, with x in `units`.
-  RESTRIDE_PER_ISA static constexpr Transform normalise(const Values& mean, const Values& deviation,
+  RESTRIDE_PER_ISA static constexpr Transform normalise(Values mean RESTRIDE_LIFETIME_BOUND,
+                                                        Values deviation RESTRIDE_LIFETIME_BOUND,
                                                         Units units, char axis = 'C') {
     return {Kind::normalise, mean, deviation, units, axis};
   }
 
   /// The inverse of normalise().
-  RESTRIDE_PER_ISA static constexpr Transform denormalise(const Values& mean,
-                                                          const Values& deviation, Units units,
-                                                          char axis = 'C') {
+  RESTRIDE_PER_ISA static constexpr Transform denormalise(Values mean RESTRIDE_LIFETIME_BOUND,
+                                                          Values deviation RESTRIDE_LIFETIME_BOUND,
+                                                          Units units, char axis = 'C') {
     return {Kind::denormalise, mean, deviation, units, axis};
   }
 
-  /// round(x / scale) + zero_point, to an integer dtype.
-  RESTRIDE_PER_ISA static constexpr Transform quantise(const Values& scale,
-                                                       const Values& zero_point = 0,
-                                                       char axis = 'C') {
+  /// round(x / scale) + zero_point, to an integer dtype; or x / scale, to an 8-bit float.
+  RESTRIDE_PER_ISA static constexpr Transform quantise(
+      Values scale RESTRIDE_LIFETIME_BOUND, Values zero_point RESTRIDE_LIFETIME_BOUND = 0,
+      char axis = 'C') {
     return {Kind::quantise, zero_point, scale, Units::pixels, axis};
   }
 
   /// (x - zero_point) * scale.
-  RESTRIDE_PER_ISA static constexpr Transform dequantise(const Values& scale,
-                                                         const Values& zero_point = 0,
-                                                         char axis = 'C') {
+  RESTRIDE_PER_ISA static constexpr Transform dequantise(
+      Values scale RESTRIDE_LIFETIME_BOUND, Values zero_point RESTRIDE_LIFETIME_BOUND = 0,
+      char axis = 'C') {
     return {Kind::dequantise, zero_point, scale, Units::pixels, axis};
+  }
+
+  /// The same four in American spelling.
+  RESTRIDE_PER_ISA static constexpr Transform normalize(Values mean RESTRIDE_LIFETIME_BOUND,
+                                                        Values deviation RESTRIDE_LIFETIME_BOUND,
+                                                        Units units, char axis = 'C') {
+    return normalise(mean, deviation, units, axis);
+  }
+  RESTRIDE_PER_ISA static constexpr Transform denormalize(Values mean RESTRIDE_LIFETIME_BOUND,
+                                                          Values deviation RESTRIDE_LIFETIME_BOUND,
+                                                          Units units, char axis = 'C') {
+    return denormalise(mean, deviation, units, axis);
+  }
+  RESTRIDE_PER_ISA static constexpr Transform quantize(
+      Values scale RESTRIDE_LIFETIME_BOUND, Values zero_point RESTRIDE_LIFETIME_BOUND = 0,
+      char axis = 'C') {
+    return quantise(scale, zero_point, axis);
+  }
+  RESTRIDE_PER_ISA static constexpr Transform dequantize(
+      Values scale RESTRIDE_LIFETIME_BOUND, Values zero_point RESTRIDE_LIFETIME_BOUND = 0,
+      char axis = 'C') {
+    return dequantise(scale, zero_point, axis);
+  }
+
+  /// This and then `next`, as if with an f32 tensor between them, but in one pass. If either is
+  /// exact(), the result has the very bits of those two calls. Otherwise their constants are folded
+  /// together, which is as fast as one transform and rounds less often.
+  ///
+  /// A chain has up to three transforms, one axis and one channel map. Only its last can quantise.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform then(const Transform& next) const {
+    Transform result = *this;
+    detail::chain(result.state_, next.state_);
+    return result;
   }
 
   /// Makes normalise() and quantise() divide, instead of multiplying by a reciprocal. That is
@@ -94,7 +196,16 @@ class Transform {
   /// QuantizeLinear.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform exact() const {
     Transform result = *this;
-    result.state_.exact = true;
+    for (detail::Stage& stage : result.state_.stages) stage.exact = true;
+    return result;
+  }
+
+  /// As the attribute of ONNX's Cast, for an 8-bit float destination only. By default a number that
+  /// is too large, or infinite, becomes the largest finite one. With `false` it becomes infinity in
+  /// f8e5m2, and NaN in f8e4m3fn, which has no infinity.
+  [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform saturate(bool saturates) const {
+    Transform result = *this;
+    result.state_.saturates = saturates;
     return result;
   }
 
@@ -103,7 +214,7 @@ class Transform {
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform channels(const IntList& sources,
                                                               double constant = 0) const {
     Transform result = *this;
-    result.state_.map = {true, sources, 0, false, false, constant};
+    result.state_.map = {true, sources, 0, false, false, constant, 0, state_.stage_count};
     return result;
   }
 
@@ -112,33 +223,37 @@ class Transform {
   /// value.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform channels(PixelFormat from,
                                                               PixelFormat to) const {
-    const std::string_view sources = detail::channel_letters(from);
     IntList map;
     for (const char letter : detail::channel_letters(to)) {
-      const std::size_t source =
-          from == PixelFormat::grey && letter != 'A' ? 0 : sources.find(letter);
-      map.push_back(source == std::string_view::npos ? constant_channel : static_cast<int>(source));
+      const bool repeats_grey = from == PixelFormat::grey && letter != 'A';
+      map.push_back(repeats_grey ? 0 : detail::position_of(letter, detail::channel_letters(from)));
     }
     const bool needs_mixing = to == PixelFormat::grey && from != PixelFormat::grey;
     Transform result = *this;
-    result.state_.map = {true, map, channel_count(from), needs_mixing, true, 0};
+    result.state_.map = {true, map, channel_count(from), needs_mixing, true,
+                         0,    0,   state_.stage_count};
     return result;
   }
 
  private:
   friend struct detail::Access;
-  using Kind = detail::TransformSpec::Kind;
+  using Kind = detail::Stage::Kind;
+
+  RESTRIDE_PER_ISA static constexpr detail::Stage unused_stage() {
+    return {Kind::cast, 0, 1, Units::pixels, false, false};
+  }
 
   RESTRIDE_PER_ISA constexpr Transform(Kind kind, const Values& shift, const Values& factor,
                                        Units units, char axis)
-      : state_{kind,
-               shift,
-               factor,
-               units,
+      : state_{{{kind, shift, factor, units, kind == Kind::denormalise || kind == Kind::dequantise,
+                 false},
+                unused_stage(),
+                unused_stage()},
+               1,
                detail::upper_case(axis),
-               kind == Kind::denormalise || kind == Kind::dequantise,
-               false,
-               {}} {}
+               true,
+               {},
+               nullptr} {}
 
   detail::TransformSpec state_;
 };

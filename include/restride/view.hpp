@@ -12,6 +12,11 @@ namespace restride {
 template <class Void>
 class BasicView {
  public:
+  /// A view that every conversion refuses, until another is assigned to it.
+  RESTRIDE_PER_ISA constexpr BasicView()
+      : data_(nullptr),
+        layout_(Status(StatusCode::invalid_argument, "the view is empty; assign it from view()")) {}
+
   RESTRIDE_PER_ISA constexpr BasicView(Void* data, const Layout& layout)
       : data_(data), layout_(layout) {}
 

@@ -14,7 +14,6 @@ endif()
 
 # Apart from the program, so that the tests can link it to simulated GPUs too.
 add_library(restride_cli_commands OBJECT main.cpp convert.cpp explain.cpp gpu.cpp info.cpp tune.cpp)
-target_include_directories(restride_cli_commands PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(restride_cli_commands PUBLIC restride_cli_support PRIVATE CLI11::CLI11)
 restride_enable_warnings(restride_cli_commands)
 

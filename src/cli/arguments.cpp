@@ -50,11 +50,9 @@ Sizes parse_sizes(const std::vector<std::string>& texts) {
 }
 
 DType parse_dtype(const std::string& text) {
+  if (const std::optional<DType> named = dtype::named(text)) return *named;
   std::string names;
-  for (const detail::NamedDType& named : detail::named_dtypes) {
-    if (text == named.name) return named.dtype;
-    names += std::string(names.empty() ? "" : ", ") + named.name;
-  }
+  for (const DType type : dtype::all()) names += (names.empty() ? "" : ", ") + dtype::name(type);
   throw UsageError("unknown dtype \"" + text + "\"; use one of " + names);
 }
 

@@ -63,11 +63,6 @@ class Conversion {
   NpyInput input_;
 };
 
-Shape shape_of(const Layout& layout) {
-  const IntList extents = layout.extents();
-  return {extents.begin(), extents.end()};
-}
-
 }  // namespace
 
 void convert_command(const Request& request) {
@@ -87,9 +82,11 @@ void permute_command(const Request& request) {
   const Shape axes = parse_integers("--axes", request.axes);
   const Conversion conversion(request);
   const Layout from = positional_layout(conversion.header()).on(conversion.device());
-  detail::Text names{};
-  require(detail::permuted_names(from.extents(), axes, names));
-  const Layout to = from.as(names.chars, conversion.result_dtype());
+  require(make_plan(1, from.extents(), axes).status());
+  std::string names;
+  for (const int64_t axis : axes)
+    names += from.axis_name(static_cast<int>(axis < 0 ? axis + from.rank() : axis));
+  const Layout to = from.as(names, conversion.result_dtype());
   conversion.write(make_plan(from, to, Transform::cast(), conversion.options()), shape_of(to));
 }
 
@@ -99,8 +96,8 @@ void rearrange_command(const Request& request) {
   for (const auto& [name, size] : given) sizes.push_back({name, size});
   const Conversion conversion(request);
   const Layout from = positional_layout(conversion.header()).on(conversion.device());
-  const Layout to = rearranged(from.as(detail::letters(from.rank()), conversion.result_dtype()),
-                               request.pattern, sizes);
+  const Layout to =
+      rearranged(from.as(axis_names(from), conversion.result_dtype()), request.pattern, sizes);
   require(to.status());
   conversion.write(
       make_plan(from, to, request.pattern, sizes, Transform::cast(), conversion.options()),

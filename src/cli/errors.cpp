@@ -1,5 +1,6 @@
 #include "cli/errors.hpp"
 
+#include <cctype>
 #include <iostream>
 #include <system_error>
 
@@ -17,7 +18,7 @@ Failure system_failure(const std::string& action, const std::string& path, int e
 
 std::string printable(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = detail::is_control(c) ? '?' : c;
+  for (char& c : result) c = std::iscntrl(static_cast<unsigned char>(c)) != 0 ? '?' : c;
   return result;
 }
 

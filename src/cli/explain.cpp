@@ -13,10 +13,6 @@ namespace {
 
 constexpr int64_t max_drawn_slots = 256;
 
-int64_t slot_count(const Layout& layout) {
-  return detail::payload_bytes(detail::geometry_of(layout)) / layout.dtype().bytes;
-}
-
 // Elements are numbered by their coordinates in `numbering`, so both pictures agree.
 std::string element_label(const std::map<char, int64_t>& coordinates, const Layout& numbering) {
   for (const auto& [axis, coordinate] : coordinates) {
@@ -39,7 +35,8 @@ void draw(const Layout& layout, const Format& format, const Layout& numbering) {
   const auto width = [](int64_t limit) {
     return static_cast<int>(std::to_string(limit - 1).size());
   };
-  for (int64_t slot = 0; slot < slot_count(layout); ++slot) {
+  const int64_t slots = slot_count(layout, format);
+  for (int64_t slot = 0; slot < slots; ++slot) {
     std::map<char, int64_t> coordinates;
     int64_t rest = slot;
     for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
@@ -79,7 +76,7 @@ void explain_command(const Request& request) {
   std::cout << plan.describe();
 
   if (from.element_count() == 0) return;
-  if (std::max(slot_count(from), slot_count(to)) > max_drawn_slots) {
+  if (std::max(slot_count(from, from_format), slot_count(to, to_format)) > max_drawn_slots) {
     std::cout << "\nA shape of up to " << max_drawn_slots << " elements also gets a picture.\n";
     return;
   }

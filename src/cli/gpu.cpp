@@ -3,19 +3,22 @@
 #include <charconv>
 #include <iostream>
 #include <memory>
+#include <restride/cuda.hpp>
 
 #include "cli/errors.hpp"
-#include "cuda/runtime/runtime.hpp"
 
 namespace restride::cli {
 namespace {
 
-namespace runtime = detail::gpu::runtime;
-
-std::shared_ptr<void> allocate(int64_t bytes) {
+std::shared_ptr<void> allocate(Device device, int64_t bytes) {
   void* memory = nullptr;
-  require(runtime::allocate(bytes, memory));
-  return {memory, runtime::release};
+  require(allocate_cuda(device, bytes, memory));
+  return {memory, free_cuda};
+}
+
+void copy(const void* src, Device from, void* dst, Device to, int64_t bytes) {
+  const Layout layout(dtype::u8, "B", {bytes});
+  require(convert(view(src, layout.on(from)), view(dst, layout.on(to))));
 }
 
 std::string version_text(int version) {
@@ -41,13 +44,12 @@ Device parse_device(const std::string& text) {
 void run_on_gpu(const Plan& plan, Device device, const void* src, int64_t src_bytes, void* dst,
                 int64_t dst_bytes) {
   if (dst_bytes == 0) return;
-  require(runtime::set_current(device.index()));
-  const std::shared_ptr<void> source = allocate(src_bytes);
-  const std::shared_ptr<void> result = allocate(dst_bytes);
-  require(runtime::copy({source.get(), src, src_bytes, 1, 0}, nullptr));
+  const std::shared_ptr<void> source = allocate(device, src_bytes);
+  const std::shared_ptr<void> result = allocate(device, dst_bytes);
+  copy(src, Device::cpu(), source.get(), device, src_bytes);
   require(plan.run(source.get(), result.get()));
-  require(runtime::copy({dst, result.get(), dst_bytes, 1, 0}, nullptr));
-  require(runtime::synchronise(nullptr));
+  copy(result.get(), device, dst, Device::cpu(), dst_bytes);
+  require(wait_for_cuda(device));
 }
 
 void print_gpus() {

@@ -8,25 +8,6 @@
 #include "cli/workers.hpp"
 
 namespace restride::cli {
-namespace {
-
-std::string meaning_of(const detail::FormatName& known) {
-  if (known.quirk == detail::Quirk::ambiguous) return "refused: " + std::string(known.spellings);
-  std::string meaning(known.spellings);
-  for (const detail::FormatRule& rule : known.rules) {
-    if (rule.axis == 0) continue;
-    const bool pads = rule.kind == detail::FormatRule::Kind::pad;
-    meaning +=
-        detail::text(pads ? "; {} padded to a multiple of {}" : "; each {} aligned to {} bytes",
-                     {rule.axis, rule.value})
-            .chars;
-  }
-  if (known.quirk == detail::Quirk::grey_unpadded) meaning += "; C=1 is not padded";
-  if (known.quirk == detail::Quirk::cube_block) meaning += "; # defaults to 32 for i8, 16 for f16";
-  return meaning;
-}
-
-}  // namespace
 
 void devices_command() {
   const Plan probe = make_plan(Layout(), Layout());
@@ -47,9 +28,9 @@ void formats_command() {
                "A number and a letter add an inner block: NCHW8c, nChw16c, OIhw4i16o4i.\n"
                "These names work too, with one spelling for each rank. Give a '#' its block size\n"
                "after a colon, as in NC1HWC2:16. \"MN:\" is the order of the extents.\n\n";
-  for (const detail::FormatName& known : detail::format_names) {
+  for (const NamedFormat& known : named_formats()) {
     std::cout << std::left << std::setw(16) << known.name << std::setw(19) << known.owner
-              << meaning_of(known) << '\n';
+              << known.meaning << '\n';
   }
 }
 

@@ -22,7 +22,7 @@ CLI::App* add_file_command(CLI::App& app, const char* name, const char* descript
       ->type_name("");
   command
       ->add_option("--dtype", request.dtype,
-                   "Cast to u8, i8, f16, bf16, f32 and so on, rounding and saturating")
+                   "Cast to u8, i8, f16, bf16, f32 and so on, rounding; integers saturate")
       ->type_name("DTYPE");
   add_threads(*command, request.threads);
   add_planning(command, request);

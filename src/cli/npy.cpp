@@ -11,13 +11,9 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
+constexpr int64_t overflowed = INT64_MAX;
 constexpr std::size_t data_alignment = 64;
 constexpr char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
-
-constexpr std::pair<char, DType::Kind> kind_letters[] = {
-    {'b', DType::Kind::boolean},  {'i', DType::Kind::signed_int}, {'u', DType::Kind::unsigned_int},
-    {'f', DType::Kind::floating}, {'c', DType::Kind::complex},
-};
 
 bool starts_with(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
@@ -38,8 +34,8 @@ DType parse_descr(const std::string& descr) {
       descr != printable(descr) || descr.find_first_of("'\\") != std::string::npos) {
     throw Failure("its dtype '" + descr.substr(0, 32) + "' is not supported");
   }
-  for (const auto& [kind_letter, kind] : kind_letters) {
-    if (kind_letter == letter && detail::is_named({kind, size})) return {kind, size};
+  for (const DType type : dtype::all()) {
+    if (dtype::numpy_kind(type) == letter && type.bytes == size) return type;
   }
   return dtype::opaque(letter == 'U' ? int64_t{4} * size : size);
 }
@@ -142,7 +138,9 @@ std::string preamble_for(const NpyHeader& header) {
 
 int64_t NpyHeader::data_bytes() const {
   int64_t bytes = dtype.bytes;
-  for (const int64_t extent : shape) bytes = detail::saturating_product(bytes, extent);
+  if (std::count(shape.begin(), shape.end(), 0) != 0) return 0;
+  for (const int64_t extent : shape)
+    bytes = bytes > overflowed / extent ? overflowed : bytes * extent;
   return bytes;
 }
 
@@ -151,9 +149,7 @@ bool NpyHeader::foreign_byte_order() const {
 }
 
 NpyHeader npy_header(DType dtype, const Shape& shape) {
-  char letter = 'V';
-  for (const auto& [kind_letter, kind] : kind_letters)
-    letter = kind == dtype.kind ? kind_letter : letter;
+  const char letter = dtype::numpy_kind(dtype) != 0 ? dtype::numpy_kind(dtype) : 'V';
   const char order = dtype.bytes == 1 || letter == 'V' ? '|' : native_order;
   return {std::string{order, letter} + std::to_string(dtype.bytes), dtype, false, shape};
 }
@@ -196,7 +192,7 @@ NpyHeader parse_npy(std::string_view file, const char*& data) {
   }
 
   NpyHeader header = HeaderParser(take(header_bytes)).parse();
-  if (header.data_bytes() > detail::max_bytes)
+  if (header.data_bytes() == overflowed)
     throw Failure("its shape " + shape_text(header.shape) + " overflows");
   if (header.data_bytes() > static_cast<int64_t>(file.size())) {
     throw Failure("it is truncated: shape " + shape_text(header.shape) + " needs " +

@@ -148,4 +148,4 @@ class Demo(CommandTest):
         np.save(self.folder / "photo.npy", np.asfortranarray(random_array((50, 70, 3), "u1")))
         self.assertIn("All 10500 elements", self.run_command("photo.npy"))
         np.save(self.folder / "flat.npy", np.zeros(4))
-        self.assert_refused("the file's shape is (4,)", "flat.npy")
+        self.assert_refused("the array's shape is (4)", "flat.npy")

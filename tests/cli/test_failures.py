@@ -74,7 +74,7 @@ class Failures(CommandTest):
 
     def test_requests_that_do_not_fit_the_file(self):
         for arguments, words in [
-            (("--from", "CHW", "--to", "HWC"), "has 3 dimensions, but the file's shape is (2, 3,"),
+            (("--from", "CHW", "--to", "HWC"), "has 3 dimensions, but the array's shape is (2, 3,"),
             (("--from", "NCHW", "--to", "NHW"), "axis C has extent 3"),
             (("--from", "CHW8c", "--to", "HWC"), "but the file's is (2, 3, 40, 50)"),
             ((*TO_NHWC, "--size", "C=2"), "have shape (2, 2, 40, 50)"),

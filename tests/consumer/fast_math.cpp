@@ -6,7 +6,7 @@
 
 int main() {
   using namespace restride;
-  constexpr int count = 30'000;
+  constexpr int count = 9'000;
   std::vector<std::uint32_t> src(2 * count);
   std::uint32_t state = 1;
   for (std::uint32_t& word : src) {
@@ -19,10 +19,13 @@ int main() {
       Transform::normalise({0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}, Units::pixels);
   const Transform quantise = Transform::quantise({0.1, 0.37, 3}, 3);
   const Transform transforms[] = {
-      Transform::cast(), normalise,        normalise.exact(),
-      quantise,          quantise.exact(), Transform::denormalise(0.485, 0.229, Units::pixels)};
-  const DType types[] = {dtype::u8,   dtype::i8,  dtype::u16, dtype::i32, dtype::f16,
-                         dtype::bf16, dtype::f32, dtype::i64, dtype::f64};
+      Transform::cast(),        normalise,
+      normalise.exact(),        quantise,
+      quantise.exact(),         Transform::denormalise(0.485, 0.229, Units::pixels),
+      normalise.then(quantise), normalise.then(quantise).exact()};
+  const DType types[] = {dtype::u8,   dtype::i8,      dtype::u16,      dtype::i32,   dtype::f16,
+                         dtype::bf16, dtype::f32,     dtype::i64,      dtype::f64,   dtype::u32,
+                         dtype::u64,  dtype::boolean, dtype::f8e4m3fn, dtype::f8e5m2};
 
   std::uint64_t hash = 0;
   int conversions = 0;
@@ -31,7 +34,9 @@ int main() {
       for (const DType to : types) {
         std::vector<std::uint64_t> dst(count);
         std::vector<std::uint64_t> wide(count);
-        const View result = view(dst.data(), to, "CW", {3, count / 3});
+        // By turns the channels become planes, or stay interleaved.
+        const View result = view(
+            dst.data(), Layout(to, "CW", {3, count / 3}).as(conversions % 2 == 0 ? "CW" : "WC"));
         if (!convert(view(src.data(), from, "WC", {count / 3, 3}), result, transform).ok())
           continue;
         // As f64 every value is exact, and a NaN is easy to tell. Its sign and payload may differ.

@@ -8,7 +8,7 @@ cd "$1"
 # The portable tier, since the sanitizer sees neither 32-byte nor streaming stores. Every tier shares
 # its work in the same way.
 clang++ -std=c++17 -fsanitize=thread -gline-tables-only -DRESTRIDE_COMPILED -DRESTRIDE_TIER=portable -I"$root/include" \
-  "$root"/src/{api,tier,tiers}.cpp "$root/tests/consumer/shared_plans.cpp" -o shared-plans
+  "$root"/tests/consumer/{single_file,shared_plans}.cpp -o shared-plans
 export TSAN_OPTIONS=halt_on_error=1
 # Older runtimes cannot start under recent kernels' address randomisation.
 run=(./shared-plans)

@@ -24,7 +24,8 @@ void tuning(Input& input) {
   const test::TensorModel from(bytes, "CHW", extents);
   const test::TensorModel to(bytes, input.PickValueInArray({"HWC", "CHW8c", "WHC"}), extents);
   const Plan estimated = make_plan(from.layout, to.layout);
-  const std::string key = detail::hex_text(detail::key_of(detail::Access::state(estimated), {}));
+  const std::string key = detail::hex_text(detail::key_of(
+      detail::geometry_of(from.layout), detail::geometry_of(to.layout), estimated.tier(), {}));
 
   const bool is_whole_file = input.ConsumeBool();
   const std::string given = input.ConsumeRemainingBytesAsString();

@@ -12,27 +12,33 @@ struct Types {
   DType to;
   bool converts;
   int64_t misalignment = 0;
+  bool is_chain = false;
+
+  Transform transform() const {
+    const Transform affine = Transform::affine(3, 0.75);
+    return is_chain ? affine.then(Transform::normalise(2, 7, Units::pixels)).exact() : affine;
+  }
 };
 
 constexpr int moves = 5;
 constexpr int casts = 9;
-constexpr int type_choices = moves + casts + 2;
+constexpr int type_choices = moves + casts + 3;
 
 DType random_dtype_of(Random& random, int size_bits) {
-  return size_bits == 0   ? random.pick({dtype::u8, dtype::i8})
+  return size_bits == 0   ? random.pick({dtype::u8, dtype::i8, dtype::f8e4m3fn, dtype::f8e5m2})
          : size_bits == 1 ? random.pick({dtype::u16, dtype::i16, dtype::f16, dtype::bf16})
                           : dtype::f32;
 }
 
-// Moves of 1 to 16 bytes, casts between 1, 2 and 4, and the two that take any dtypes.
+// Moves of 1 to 16 bytes, casts between 1, 2 and 4, and the three that take any dtypes.
 Types types_for(Random& random, int choice) {
   if (choice < moves) return {dtype::opaque(1 << choice), dtype::opaque(1 << choice), false};
   if (choice < moves + casts) {
     return {random_dtype_of(random, (choice - moves) / 3),
             random_dtype_of(random, (choice - moves) % 3), true};
   }
-  return choice == moves + casts ? Types{dtype::f16, dtype::f32, true, 1}
-                                 : Types{dtype::u16, dtype::f64, true};
+  if (choice == moves + casts) return {dtype::f16, dtype::f32, true, 1};
+  return {dtype::u16, dtype::f64, true, 0, choice == moves + casts + 2};
 }
 
 struct Route {
@@ -57,7 +63,7 @@ std::string try_route(Random& random, const Route& route, const Types& types, Ta
   GpuSetup setup;
   setup.preferred_strategy = route.strategy;
   setup.src_misalignment = types.misalignment;
-  if (types.converts) setup.transform = Transform::affine(3, 0.75);
+  if (types.converts) setup.transform = types.transform();
   return differs_from_cpu(tensor(types.from, route.from), tensor(types.to, route.to), setup, tally);
 }
 
@@ -69,8 +75,7 @@ std::string try_pack(Random& random, const Types& types, Tally& tally) {
   const int64_t pitch_bytes = width * 3 * from.bytes + types.from.bytes;
   const Layout batch = Layout(types.converts ? types.to : from, "CHW", {3, height, width})
                            .as(types.converts ? "CHW" : "HWC");
-  const Packing packing{PixelFormat::rgb,
-                        types.converts ? Transform::affine(3, 0.75) : Transform::cast()};
+  const Packing packing{PixelFormat::rgb, types.converts ? types.transform() : Transform::cast()};
   const auto pack_on = [&](Device device, const void* pixels, void* dst) {
     require(pack({pixels, height, width, PixelFormat::rgb, pitch_bytes, from, device},
                  view(dst, batch.on(device)), packing));

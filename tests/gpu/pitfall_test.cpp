@@ -2,7 +2,7 @@
 #include <array>
 #include <numeric>
 
-#include "cuda/pack.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "cuda/queue.hpp"
 #include "gpu/fixture.hpp"
@@ -131,10 +131,9 @@ TEST_F(GpuPitfall, APictureWithTooManyThreadsIsPackedInParts) {
                               view(expected.data(), batch), packing)));
     gpu().reset();
     const DeviceBuffer dst(batch.size_bytes());
-    Plan plan = make_plan(batch.on(Device::cuda()), batch.on(Device::cuda()));
-    detail::Access::state(plan).gpu.max_launch_elements = 200;
+    const detail::gpu::GpuBackend small_launches({nullptr, 200});
     ASSERT_TRUE(
-        succeeds(detail::gpu::pack(&on_gpu, detail::Access::state(plan), dst.data(), packing, {})));
+        succeeds(pack(on_gpu, view(dst.data(), batch.on(small_launches.device(0))), packing)));
     EXPECT_GT(gpu().launches.size(), 8U);
     EXPECT_EQ(dst.read(), expected) << format;
     EXPECT_EQ(watched_fault(batch.size_bytes()), "") << format;

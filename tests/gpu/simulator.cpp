@@ -84,8 +84,6 @@ Status push_current(int gpu) {
   return {};
 }
 
-Status set_current(int gpu) { return push_current(gpu); }
-
 void pop_current() { Simulator::instance().current = Simulator::instance().previous; }
 
 Status find_reach(const void* address, int /*gpu*/, Reach& reach) {

@@ -29,15 +29,19 @@ int64_t ideal_sectors(const Layout& layout, bool with_padding) {
   const auto mark_box = [&](const Box& box) {
     return mark(box, box.loops.size() - 1, box.dst_offset_bytes), true;
   };
-  detail::lower(geometry_of(layout), geometry_of(layout), false, mark_box);
-  if (with_padding) detail::lower_padding(geometry_of(layout), false, mark_box);
+  detail::for_each_box(geometry_of(layout), with_padding, mark_box);
   return std::count(is_needed.begin(), is_needed.end(), true);
 }
 
 // A step of up to 64 bytes is within a pixel or a small filter, and is no pitch.
 bool has_aligned_pitches(const bench::Workload& workload) {
-  return detail::lower_elements(
-      geometry_of(workload.from), geometry_of(workload.to), 0, false, [](const Box& box) {
+  const Transform cast = Transform::cast();  // With a recipe, no loop is folded into the unit.
+  const detail::Recipe recipe(detail::Access::state(cast), workload.from.dtype(),
+                              workload.to.dtype());
+  return detail::lower(
+      {geometry_of(workload.from), geometry_of(workload.to), detail::untouched_padding, &recipe},
+      detail::whole_run, [](const detail::Work& work) {
+        const Box& box = work.box;
         return std::all_of(box.loops.begin(), box.loops.end(), [](const detail::Loop& loop) {
           return (loop.src_step_bytes <= 64 || loop.src_step_bytes % 16 == 0) &&
                  (loop.dst_step_bytes <= 64 || loop.dst_step_bytes % 16 == 0);

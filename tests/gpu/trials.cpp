@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "cuda/backend.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "gpu/rig.hpp"
 #include "support/number_model.hpp"
@@ -26,7 +27,7 @@ Bytes random_contents(Random& random, DType type, int64_t bytes) {
 template <class ForEachOffset>
 std::string compare(const Bytes& expected, Bytes actual, DType type,
                     ForEachOffset for_each_offset) {
-  if (actual != expected && detail::is_float(type)) {
+  if (actual != expected && detail::number_of(type) == detail::Number::floating) {
     for_each_offset([&](int64_t offset) {
       if (same_number(type, expected.data() + offset, actual.data() + offset))
         std::copy_n(expected.begin() + offset, type.bytes, actual.begin() + offset);
@@ -100,7 +101,10 @@ Transform random_transform(Random& random, int64_t channels, char axis, std::vec
                               : kind == 4 ? Transform::denormalise(shifts, factors, units, axis)
                               : kind == 5 ? Transform::quantise(factors, shifts, axis)
                                           : Transform::dequantise(factors, shifts, axis);
-  return random.one_in(3) ? transform.exact() : transform;
+  Transform chain = transform.saturate(!random.one_in(3));
+  if (random.one_in(4)) chain = Transform::affine(random.between(-3, 3), factors, axis).then(chain);
+  if (random.one_in(8)) chain = Transform::normalise(0.5, 3, Units::pixels).then(chain);
+  return random.one_in(3) ? chain.exact() : chain;
 }
 
 // Along axis A. A map changes that axis's extent to the destination's.
@@ -195,10 +199,13 @@ std::string differs_from_cpu(const TensorModel& from, const TensorModel& to, con
                : make_plan(from.layout.on(src), to.layout.on(dst), setup.options);
   };
   const Plan reference = plan_on(Device::cpu(), Device::cpu());
-  Plan plan = plan_on(setup.src_device, setup.dst_device);
-  detail::GpuState& choices = detail::Access::state(plan).gpu;
-  choices.preferred_strategy = setup.preferred_strategy;
+  detail::gpu::LaunchChoices choices{setup.preferred_strategy};
   if (setup.max_launch_elements != 0) choices.max_launch_elements = setup.max_launch_elements;
+  const detail::gpu::GpuBackend backend(choices);
+  const auto steered = [&](Device device) {
+    return device == Device::cpu() ? device : backend.device(device.index());
+  };
+  const Plan plan = plan_on(steered(setup.src_device), steered(setup.dst_device));
   const auto failure = [&](const std::string& what) {
     return what.empty() ? what
                         : what + "\n" + from.history + " -> " + to.history + "\nmisaligned by " +
@@ -244,11 +251,13 @@ std::string differs_from_cpu(const TensorModel& from, const TensorModel& to, con
 }
 
 Plan plan_that_uses(std::string_view strategy, Device device) {
-  const Layout from = Layout(dtype::i32, "CP", {16, 512}).on(device);
-  Plan plan = strategy == "tile" ? make_plan(from, from.as("PC"))
-                                 : make_plan(from, from.as("PC", dtype::f32), Transform::cast());
-  detail::Access::state(plan).gpu.preferred_strategy = strategy.data();
-  return plan;
+  const Layout from =
+      Layout(dtype::i32, "CP", {16, 512})
+          .on(device == Device::cpu()
+                  ? device
+                  : detail::gpu::backend_preferring(strategy).device(device.index()));
+  return strategy == "tile" ? make_plan(from, from.as("PC"))
+                            : make_plan(from, from.as("PC", dtype::f32), Transform::cast());
 }
 
 namespace {

@@ -55,9 +55,10 @@ TEST_F(Dlpack, CAcceptsAndRefusesWhatCppDoes) {
               static_cast<restride_code>(expected.status().code()))
         << error.message;
     if (!expected.ok()) return;
-    EXPECT_TRUE(expected.dtype() == (layout.dtype < 0
-                                         ? dtype::opaque(-layout.dtype)
-                                         : detail::named_dtypes[layout.dtype - 1].dtype))
+    EXPECT_TRUE(expected.dtype() == (layout.dtype < 0 ? dtype::opaque(-layout.dtype)
+                                                      : detail::find_dtype([&](auto row) {
+                                                          return row.c_code == layout.dtype;
+                                                        })->dtype))
         << +given.dtype.code << " " << +given.dtype.bits;
   };
   DLTensor given = tensor();
@@ -133,6 +134,50 @@ TEST_F(Dlpack, VersionedTensorsKeepTheirReadOnlyFlag) {
   EXPECT_TRUE(
       fails_with(view(*exported, "NHW").status(), StatusCode::unsupported, "major version 2"));
   exported->deleter(exported);
+#else
+  GTEST_SKIP() << "this DLPack is older than 1.0";
+#endif
+}
+
+TEST_F(Dlpack, EachEightBitFloatKeepsItsCodeBothWays) {
+  const char* names[] = {"f8e3m4",     "f8e4m3", "f8e4m3b11fnuz", "f8e4m3fn",
+                         "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz",    "f8e8m0fnu"};
+  for (std::uint8_t code = 7; code <= 14; ++code) {
+    DLTensor given = tensor();
+    given.dtype = {code, 8, 1};
+    const View viewed = view(given, "NHW");
+    EXPECT_EQ(dtype::name(viewed.layout().dtype()), names[code - 7]);
+    DLManagedTensor* exported = nullptr;
+    ASSERT_TRUE(succeeds(to_dlpack(viewed, exported)));
+    EXPECT_EQ(exported->dl_tensor.dtype.code, code);
+    exported->deleter(exported);
+  }
+  EXPECT_EQ(restride_dlpack_dtype(10, 8, 1), RESTRIDE_F8E4M3FN);
+  EXPECT_EQ(restride_dlpack_dtype(12, 8, 1), RESTRIDE_F8E5M2);
+}
+
+TEST_F(Dlpack, WithoutTheGpuLibraryManagedMemoryIsTheCpus) {
+  DLTensor managed = tensor();
+  managed.device.device_type = static_cast<DLDeviceType>(13);
+  const std::vector<float> expected{0, 1, 2, 3, 4, 5};
+  EXPECT_EQ(in_order(view(managed, "NHW")), expected);
+  EXPECT_EQ(in_order_from_c(managed), expected);
+}
+
+TEST_F(Dlpack, CTakesVersionedTensors) {
+#ifdef DLPACK_MAJOR_VERSION
+  DLManagedTensorVersioned given{
+      {DLPACK_MAJOR_VERSION, 0}, nullptr, nullptr, DLPACK_FLAG_BITMASK_READ_ONLY, tensor()};
+  void* data = nullptr;
+  restride_layout layout{};
+  const auto read = [&](bool is_destination) {
+    return restride_from_dlpack_versioned(&given, "NHW", is_destination, &data, &layout, &error);
+  };
+  EXPECT_TRUE(is_ok(read(false)));
+  EXPECT_EQ(layout.extents[2], 3);
+  EXPECT_TRUE(fails(read(true), RESTRIDE_INVALID_ARGUMENT, "read-only"));
+  given.version.major = 2;
+  EXPECT_TRUE(fails(read(false), RESTRIDE_UNSUPPORTED, "major version is 2"));
 #else
   GTEST_SKIP() << "this DLPack is older than 1.0";
 #endif

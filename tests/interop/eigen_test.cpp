@@ -71,5 +71,26 @@ TEST(EigenAdapter, HalfAndBfloat16HaveTheirDtypes) {
   EXPECT_TRUE(view(bfloats, "W").layout().dtype() == dtype::bf16);
 }
 
+TEST(Eigen, AnIndexedViewHasTheElementsThatEigenGives) {
+#if EIGEN_VERSION_AT_LEAST(3, 4, 90)
+  const auto check = [](auto matrix) {
+    std::iota(matrix.data(), matrix.data() + matrix.size(), 0.0F);
+    std::vector<float> row(3);
+    ASSERT_TRUE(
+        succeeds(convert(view(matrix(2, Eigen::seq(1, 7, 3)), "W"), view(row.data(), "W", {3}))));
+    EXPECT_EQ(row, (std::vector{matrix(2, 1), matrix(2, 4), matrix(2, 7)}));
+    std::vector<float> corners(4);
+    ASSERT_TRUE(succeeds(convert(view(matrix(Eigen::seq(0, 4, 4), Eigen::seq(1, 7, 6)), "HW"),
+                                 view(corners.data(), "HW", {2, 2}))));
+    EXPECT_EQ(corners, (std::vector{matrix(0, 1), matrix(0, 7), matrix(4, 1), matrix(4, 7)}));
+  };
+  check(Eigen::MatrixXf(5, 9));
+  check(Eigen::Matrix<float, 5, 9>());
+  check(Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>(5, 9));
+#else
+  GTEST_SKIP() << "before Eigen 5 an IndexedView has no data(), and cannot be viewed";
+#endif
+}
+
 }  // namespace
 }  // namespace restride::test

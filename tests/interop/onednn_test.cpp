@@ -87,5 +87,11 @@ TEST_P(OneDnn, Weights) {
              {18, 20, 20, 3, 2});
 }
 
+TEST_P(OneDnn, TwoTagsHaveTheirOuterAxesTheOtherWayRound) {
+  check_tour(options(), {NAMED(goihw), {"gOIhw2i8o16i2o", Tag::gIOhw2i8o16i2o}}, {2, 70, 70, 2, 2});
+  check_tour(options(), {NAMED(goidhw), {"gOIdhw2i8o16i2o", Tag::gIOdhw2i8o16i2o}},
+             {2, 70, 70, 2, 1, 2});
+}
+
 }  // namespace
 }  // namespace restride::test

@@ -44,5 +44,28 @@ TEST(OpenCvAdapter, OneChannelMayGoUnnamedAndAnEmptyMatIsAnError) {
   EXPECT_TRUE(fails_with(view(cv::Mat()).status(), StatusCode::invalid_argument, "is empty"));
 }
 
+TEST(OpenCv, AVendorsNameCoversJustTheDimensionsOfABlob) {
+  const cv::Mat blob(std::vector{2, 3, 4, 5}, CV_32F);
+  EXPECT_EQ(view(blob, "channels_first").layout().format(), "NCHW");
+  EXPECT_EQ(view(blob, "channels_last").layout().extent('C'), 5);
+  EXPECT_EQ(view(cv::Mat(4, 5, CV_8U), "channels_last").layout().rank(), 3);
+}
+
+TEST(OpenCv, AMatIsAnImageInItsOwnOrderOfChannels) {
+  const cv::Mat whole = random_mat(6, 9, CV_8UC3);
+  const cv::Mat region = whole(cv::Rect(2, 1, 5, 4));
+  Bytes planes(60);
+  const View tensor = view(planes.data(), "CHW", {3, 4, 5});
+  ASSERT_TRUE(succeeds(pack(image(region), tensor)));
+  EXPECT_EQ(planes[19], region.at<cv::Vec3b>(3, 4)[2]);
+  cv::Mat back(4, 5, CV_8UC3);
+  ASSERT_TRUE(succeeds(unpack(tensor, PixelFormat::rgb, image(back))));
+  EXPECT_EQ(cv::norm(back, region), 0);
+  EXPECT_TRUE(fails_with(pack(image(region, PixelFormat::rgba), tensor), StatusCode::mismatch,
+                         "not an image with 4 channels"));
+  EXPECT_TRUE(fails_with(pack(image(cv::Mat(4, 5, CV_8UC2)), tensor), StatusCode::mismatch,
+                         "not an image"));
+}
+
 }  // namespace
 }  // namespace restride::test

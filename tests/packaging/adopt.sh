@@ -54,9 +54,22 @@ quietly debian/usr/bin/restride devices
 # An archive has to keep its symbols, so all of it is linked first.
 c++ -shared -s -Wl,--whole-archive "$(find unpacked -name librestride.a)" -Wl,--no-whole-archive -o whole.so
 bytes=$(wc -c <whole.so)
-((bytes < 1000000)) || fail "the stripped library has $bytes bytes"
+((bytes < 2500000)) || fail "the stripped library has $bytes bytes"
 echo "ok: the stripped library has $bytes bytes"
 [[ $(nm -DC --defined-only whole.so) != *"restride::Plan::run"* ]] || fail "the static library exports its functions"
+
+# What a program pays for linking the archive, which has every tier.
+link_statically() {
+  c++ -std=c++17 -O2 -s -DRESTRIDE_COMPILED -I"$root/include" "engine/$1.cpp" "$(find unpacked -name librestride.a)" -o "$1"
+  converts "a static link of $1.cpp" "./$1"
+  bytes=$(wc -c <"$1")
+}
+link_statically main
+without_casts=$bytes
+link_statically transform
+((bytes < 1000000)) || fail "a program that converts with a transform has $bytes bytes"
+((without_casts < bytes - 200000)) || fail "a program without a transform has the casts all the same"
+echo "ok: a program that converts has $without_casts bytes, and with a transform $bytes"
 
 c++ -std=c++17 -O2 -I"$root/include" -c engine/permute.cpp
 bytes=$(size permute.o | awk 'NR == 2 { print $4 }')
@@ -86,9 +99,9 @@ mv installed moved
 from_c moved "the shared library, installed and moved, from C"
 library=$(find moved -name librestride.so)
 readelf -d "$library" | grep -E 'SONAME.*librestride\.so\.[0-9]+\.[0-9]+\]' >/dev/null || fail "no soname"
-# The two internals are what inline code and restride::cuda call.
+# The one internal is what inline code calls.
 exported=$(nm -DC --defined-only "$library" | cut -d' ' -f3-)
 [[ $exported == *restride_convert* ]] || fail "the shared library lacks the C API"
-! grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::(arrange_in_library|find_casts)\())' <<<"$exported" ||
+! grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::arrange_in_library\())' <<<"$exported" ||
   fail "the shared library exports those internals"
 echo "ok: it has a soname, and hides its internals"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <restride/detail/cpu/steps.hpp>
+#include <restride/detail/tuning/candidates.hpp>
 
 namespace restride::test {
 namespace {
@@ -24,11 +24,8 @@ bool make_padding_value(const Bytes& value, Padding& padding) {
          attempt(Element<8>()) || attempt(Element<16>());
 }
 
-void replan_for_tiny_cache(Plan& plan) {
-  detail::PlanState& state = detail::Access::state(plan);
-  state.conditions.block_bytes = 1024;
-  state.conditions.beyond_l2 = state.conditions.far_beyond_l2 = true;
-  detail::store_steps(state);
+detail::Choice choice_for_tiny_cache(const Options& options) {
+  return detail::choice_of("estimate", 1024, 2, options.stores == Stores::streaming ? 2 : 0);
 }
 
 // Whatever a part changes is noted and then spoilt, so a second writer changes it again.
@@ -77,7 +74,10 @@ testing::AssertionResult converts(const TensorModel& from, const TensorModel& to
   }
   if (trial.padding == Trial::Pad::keep) options.padding = Padding::keep();
 
-  Plan plan = make_plan(from.layout, to.layout, options);
+  const detail::FixedChoice tiny_cache(choice_for_tiny_cache(options));
+  if (trial.tiny_cache) options.tuning = &tiny_cache;
+
+  const Plan plan = make_plan(from.layout, to.layout, options);
   const auto failure = [&] {
     return testing::AssertionFailure() << from.history << " -> " << to.history << "\n"
                                        << plan.describe();
@@ -85,7 +85,6 @@ testing::AssertionResult converts(const TensorModel& from, const TensorModel& to
   if (!plan.ok()) return failure();
   if (tier_available(options.max_tier) && plan.tier() != options.max_tier)
     return failure() << "wrong tier";
-  if (trial.tiny_cache) replan_for_tiny_cache(plan);
   if (strategy != nullptr) *strategy = plan.strategy();
 
   // Each buffer is exactly its layout's span, so the user's pointer may lie outside it.

@@ -3,10 +3,10 @@
 #define RESTRIDE_INTEROP_DLPACK_H
 
 // NOLINTBEGIN(modernize-*): this is C.
-#include <dlpack/dlpack.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "restride/detail/base/dlpack.h"
 #include "restride/restride.h"
 
 static inline restride_code restride_detail_refuse(restride_code code, const char* what, int value,
@@ -16,33 +16,18 @@ static inline restride_code restride_detail_refuse(restride_code code, const cha
   return code;
 }
 
-// By number, since older headers lack the later names. Others, such as 8-bit floats, are opaque.
-static inline restride_dtype restride_detail_dlpack_dtype(DLDataType type) {
-  static const restride_dtype by_code_and_size[7][5] = {
-      {RESTRIDE_I8, RESTRIDE_I16, RESTRIDE_I32, RESTRIDE_I64, 0},
-      {RESTRIDE_U8, RESTRIDE_U16, RESTRIDE_U32, RESTRIDE_U64, 0},
-      {0, RESTRIDE_F16, RESTRIDE_F32, RESTRIDE_F64, 0},
-      {0, 0, 0, 0, 0},
-      {0, RESTRIDE_BF16, 0, 0, 0},
-      {0, 0, 0, RESTRIDE_C64, RESTRIDE_C128},
-      {RESTRIDE_BOOL, 0, 0, 0, 0}};
-  for (int size = 0; size < 5 && type.code < 7 && type.lanes == 1; ++size) {
-    if (type.bits == 8 << size && by_code_and_size[type.code][size] != 0)
-      return by_code_and_size[type.code][size];
-  }
-  return RESTRIDE_OPAQUE(type.bits * type.lanes / 8);
-}
-
+// By number, since older headers lack the later names. The CPU can read managed memory too.
 static inline bool restride_detail_dlpack_device(DLDevice given, restride_device* device) {
   const int type = (int)given.device_type;
   const int cuda_pinned = 3;
   const int rocm_pinned = 11;
+  const int cuda_managed = 13;
   memset(device, 0, sizeof *device);
 #ifdef RESTRIDE_CUDA
-  const int cuda_managed = 13;
   if (type == kDLCUDA || type == cuda_managed) *device = restride_cuda_device(given.device_id);
 #endif
-  return device->backend != NULL || type == kDLCPU || type == cuda_pinned || type == rocm_pinned;
+  return device->backend != NULL || type == kDLCPU || type == cuda_pinned || type == rocm_pinned ||
+         type == cuda_managed;
 }
 
 /// Gives a tensor's pointer and layout. `axes` names the entries of its shape, whatever its
@@ -70,7 +55,7 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
                                   tensor->ndim, error);
   }
 
-  result.dtype = restride_detail_dlpack_dtype(tensor->dtype);
+  result.dtype = restride_dlpack_dtype(tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
   result.format = axes;
   result.rank = tensor->ndim;
   result.has_byte_strides = true;
@@ -95,6 +80,25 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
   *layout = result;
   return RESTRIDE_OK;
 }
+
+#ifdef DLPACK_MAJOR_VERSION
+
+/// The same for the struct of DLPack 1.0 and later. With `is_destination`, a read-only tensor
+/// fails.
+static inline restride_code restride_from_dlpack_versioned(
+    const struct DLManagedTensorVersioned* tensor, const char* axes, bool is_destination,
+    void** data, restride_layout* layout, restride_error* error) {
+  if (tensor != NULL && tensor->version.major != DLPACK_MAJOR_VERSION) {
+    return restride_detail_refuse(RESTRIDE_UNSUPPORTED, "unsupported major version",
+                                  (int)tensor->version.major, error);
+  }
+  if (tensor != NULL && is_destination && (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0)
+    return restride_detail_refuse(RESTRIDE_INVALID_ARGUMENT, "read-only flag", 1, error);
+  return restride_from_dlpack(tensor != NULL ? &tensor->dl_tensor : NULL, axes, data, layout,
+                              error);
+}
+
+#endif
 // NOLINTEND(modernize-*)
 
 #endif

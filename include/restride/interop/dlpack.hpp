@@ -2,10 +2,9 @@
 // not take ownership. The versioned forms need DLPack 1.0 or later.
 #pragma once
 
-#include <dlpack/dlpack.h>
-
 #include <new>
 
+#include "restride/detail/base/dlpack.h"
 #include "restride/view.hpp"
 
 // Files that link restride::cuda take more devices, so their functions need names of their own.
@@ -24,42 +23,21 @@ struct Release {
 };
 
 namespace detail {
-
-struct DlpackKind {
-  int code;
-  DType::Kind kind;
-};
-
-// By number, since older headers lack the later names.
-inline constexpr DlpackKind dlpack_kinds[] = {
-    {0, DType::Kind::signed_int}, {1, DType::Kind::unsigned_int}, {2, DType::Kind::floating},
-    {4, DType::Kind::bfloat},     {5, DType::Kind::complex},      {6, DType::Kind::boolean},
-};
-
 inline namespace RESTRIDE_DLPACK {
 
-// Types that have no dtype here, such as 8-bit floats and short vectors, are opaque.
-inline DType dtype_of_dlpack(DLDataType type) {
-  const int64_t bytes = int64_t{type.bits} * type.lanes / 8;
-  for (const DlpackKind& known : dlpack_kinds) {
-    const DType dtype{known.kind, bytes};
-    if (known.code == type.code && type.lanes == 1 && is_named(dtype)) return dtype;
-  }
-  return dtype::opaque(bytes);
-}
-
-// By number, as above.
+// By number, since older headers lack the later names. The CPU can read managed memory too.
 inline Status device_of_dlpack(const DLTensor& tensor, Device& device) {
   constexpr int cuda_pinned = 3;
   constexpr int rocm_pinned = 11;
+  constexpr int cuda_managed = 13;
   const int type = tensor.device.device_type;
-  if (type == kDLCPU || type == cuda_pinned || type == rocm_pinned) return {};
 #ifdef RESTRIDE_CUDA
   constexpr int cuda = 2;
-  constexpr int cuda_managed = 13;
   if (type == cuda || type == cuda_managed) device = Device::cuda(tensor.device.device_id);
 #endif
-  if (device != Device::cpu()) return {};
+  const bool cpu_can_read =
+      type == kDLCPU || type == cuda_pinned || type == rocm_pinned || type == cuda_managed;
+  if (device != Device::cpu() || cpu_can_read) return {};
   return fail(StatusCode::unsupported,
               "the DLPack tensor is on device type {}; only host memory, and CUDA's with "
               "restride::cuda, can be viewed",
@@ -86,7 +64,8 @@ inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
     dense[i] =
         i + 1 == tensor.ndim ? 1 : saturating_product(dense[i + 1], greater(shape[i + 1], 0));
   }
-  return Layout(dtype_of_dlpack(tensor.dtype), axes, shape)
+  return Layout(dtype_of_dlpack(tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes), axes,
+                shape)
       .with_strides(IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim))
       .on(device);
 }
@@ -106,11 +85,10 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
   Geometry geometry = geometry_of(source.layout());
   const int64_t bytes = geometry.dtype.bytes;
   DLTensor& tensor = exported.managed.dl_tensor;
-  for (const DlpackKind& known : dlpack_kinds) {
-    if (known.kind != geometry.dtype.kind) continue;
-    tensor.dtype = {static_cast<std::uint8_t>(known.code), static_cast<std::uint8_t>(8 * bytes), 1};
-  }
-  if (tensor.dtype.lanes == 0) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
+  const NamedDType* named = row_of(geometry.dtype);
+  if (named == nullptr) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
+  tensor.dtype = {static_cast<std::uint8_t>(named->dlpack_code),
+                  static_cast<std::uint8_t>(8 * bytes), 1};
   for (int i = 0; i < geometry.axes.size(); ++i) {
     Axis& axis = geometry.axes[i];
     canonicalise(axis, geometry.offset_bytes);
@@ -158,7 +136,8 @@ Status export_dlpack(const ConstView& source, Release release, Managed*& out) {
 inline namespace RESTRIDE_DLPACK {
 
 /// `axes` names the entries of the tensor's shape, whatever its strides. DLPack puts all managed
-/// memory on cuda:0; `.on(Device::cuda(n))` chooses another GPU to convert it.
+/// memory on cuda:0; `.on(Device::cuda(n))` chooses another GPU to convert it. Without
+/// restride::cuda, managed memory is converted by the CPU.
 inline View view(const DLTensor& tensor, const Format& axes) {
   auto* data = static_cast<detail::Byte*>(tensor.data);
   return {data == nullptr ? nullptr : data + tensor.byte_offset,

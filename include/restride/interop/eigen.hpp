@@ -21,6 +21,44 @@ struct DTypeOf<Eigen::bfloat16> {
   static constexpr DType value = dtype::bf16;
 };
 
+namespace detail {
+
+// Eigen 5 gives m(2, seq(1, 7, 3)) a data(), but its rowStride() and colStride() can be wrong.
+template <class Matrix, class = void>
+inline constexpr bool is_indexed_view = false;
+template <class Matrix>
+inline constexpr bool
+    is_indexed_view<Matrix, std::void_t<decltype(std::declval<const Matrix&>().rowIncrement())>> =
+        true;
+
+template <class Matrix>
+using NestedIn = std::decay_t<decltype(std::declval<const Matrix&>().nestedExpression())>;
+
+template <class Matrix, class = void>
+inline constexpr bool wraps_indexed_view = false;
+template <class Matrix>
+inline constexpr bool wraps_indexed_view<Matrix, std::void_t<NestedIn<Matrix>>> =
+    is_indexed_view<NestedIn<Matrix>> || wraps_indexed_view<NestedIn<Matrix>>;
+
+inline namespace RESTRIDE_ISA {
+
+// From row to row, and from column to column.
+template <class Matrix>
+IntList strides_of_matrix(const Matrix& matrix) {
+  static_assert(!wraps_indexed_view<Matrix>,
+                "Eigen can get the strides of a block or transpose of an IndexedView wrong; view "
+                "the IndexedView, and crop that");
+  if constexpr (is_indexed_view<Matrix>) {
+    return {matrix.rowIncrement() * matrix.nestedExpression().rowStride(),
+            matrix.colIncrement() * matrix.nestedExpression().colStride()};
+  } else {
+    return {matrix.rowStride(), matrix.colStride()};
+  }
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
+
 inline namespace RESTRIDE_ISA {
 
 /// Tensor, TensorFixedSize or TensorMap.
@@ -40,16 +78,16 @@ detail::ViewOf<Element> view(Tensor&& tensor, const Format& axes) {
   return view(tensor.data(), axes, IntList(extents, Rank)).with_strides(IntList(strides, Rank));
 }
 
-/// Matrix, Array, Map, Ref, Block or Transpose: any expression with data(). `axes` names the row
-/// index and then the column index; one letter will do for a vector.
+/// Matrix, Array, Map, Ref, Block, Transpose or IndexedView: any expression with data(). `axes`
+/// names the row index and then the column index; one letter will do for a vector.
 template <class Matrix, class = decltype(std::declval<Matrix&>().rowStride()),
           class Element = std::remove_pointer_t<decltype(std::declval<Matrix&>().data())>>
 detail::ViewOf<Element> view(Matrix&& matrix, const Format& axes) {
-  if (std::decay_t<Matrix>::IsVectorAtCompileTime && detail::Access::spec(axes).length == 1) {
-    return view(matrix.data(), axes, {matrix.size()}).with_strides({matrix.innerStride()});
-  }
-  return view(matrix.data(), axes, {matrix.rows(), matrix.cols()})
-      .with_strides({matrix.rowStride(), matrix.colStride()});
+  const IntList strides = detail::strides_of_matrix(matrix);
+  if (std::decay_t<Matrix>::IsVectorAtCompileTime && axes.text().size() == 1)
+    return view(matrix.data(), axes, {matrix.size()})
+        .with_strides({strides[matrix.rows() == 1 ? 1 : 0]});
+  return view(matrix.data(), axes, {matrix.rows(), matrix.cols()}).with_strides(strides);
 }
 
 }  // namespace RESTRIDE_ISA

@@ -7,6 +7,7 @@
 #include "restride/detail/lower/overlap.hpp"
 #include "restride/layout.hpp"
 #include "restride/options.hpp"
+#include "restride/transform.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -21,8 +22,9 @@ class Rearrangement {
     if (to != nullptr) RESTRIDE_TRY(check_side(*to, "destination"));
     RESTRIDE_TRY(PatternParser(pattern_).parse(text, from.rank()));
     RESTRIDE_TRY(take_sizes(given));
-    // Each pass settles at least one size, or none ever will.
-    for (int pass = 0; pass <= pattern_.axes.size(); ++pass) {
+    // A size that one pass settles may let the next settle another, and must be checked by it.
+    for (int before = -1; before != settled_;) {
+      before = settled_;
       RESTRIDE_TRY(deduce(pattern_.left, from, "source"));
       if (to != nullptr) RESTRIDE_TRY(deduce(pattern_.right, *to, "destination"));
     }
@@ -42,38 +44,55 @@ class Rearrangement {
   }
 
   // Gives both layouts the same axes. Blocks can forbid a split, and a merge can need too many
-  // strides, so there are three ways to try.
-  Status align(Layout& from, Layout& to, const Options& options) const {
+  // strides, so there are three ways to try. Only splitting both keeps every axis of the pattern.
+  Status align(Layout& from, Layout& to, const Options& options, bool keeps_axes) const {
     RESTRIDE_TRY(check_distinct(geometry_of(to)));  // While its axes have the user's names.
     const int64_t dst_bytes = payload_bytes(geometry_of(to));
-    const auto accept = [&](const Layout& source, const Layout& destination) {
-      if (!source.ok() || !destination.ok()) return false;
-      const bool loses_padding = payload_bytes(geometry_of(destination)) != dst_bytes;
-      if (loses_padding && Access::state(options.padding).is_written) return false;
-      from = source;
-      to = destination;
-      return true;
+    Geometry& source = Access::state(from).geometry;
+    Geometry& destination = Access::state(to).geometry;
+    name_groups(source, pattern_.left);
+    name_groups(destination, pattern_.right);
+    Geometry from_axes = source;
+    const bool can_split_source = split_groups(from_axes, pattern_.left);
+    if (Geometry merged = from_axes;
+        !keeps_axes && can_split_source && merge_groups(merged, pattern_.right))
+      return source = merged, Status();
+
+    const auto keeps_padding = [&](const Geometry& changed) {
+      return payload_bytes(changed) == dst_bytes || !Access::state(options.padding).is_written;
     };
-    const Layout from_groups = by_group(from, pattern_.left);
-    const Layout to_groups = by_group(to, pattern_.right);
-    const Layout from_axes = split(from_groups, pattern_.left);
-    if (accept(merge(from_axes, pattern_.right), to_groups)) return {};
-    const Layout to_axes = split(to_groups, pattern_.right);
-    if (accept(from_axes, to_axes) || accept(from_groups, merge(to_axes, pattern_.left))) return {};
+    if (split_groups(destination, pattern_.right)) {
+      if (can_split_source && keeps_padding(destination)) return source = from_axes, Status();
+      if (!keeps_axes && merge_groups(destination, pattern_.left) && keeps_padding(destination))
+        return {};
+    }
     return fail(StatusCode::unsupported,
                 "this pattern cannot be done in one pass: its groups straddle the {}; go through a "
                 "plain layout",
-                {from_axes.ok() ? "destination's blocks or padding" : "source's blocks"});
+                {can_split_source ? "destination's blocks or padding" : "source's blocks"});
+  }
+
+  // Has the pattern's axis of this name keep it as its letter, for a transform to run along.
+  Status keep_letter(char letter) {
+    for (int i = 0; i < pattern_.axes.size(); ++i) {
+      const std::string_view name = pattern_.axes[i].name;
+      if (name.size() != 1 || !is_letter(letter) || upper_case(name[0]) != letter) continue;
+      std::swap(letters_[i], letters_[position_of(letter, letters_)]);
+      return {};
+    }
+    return fail(StatusCode::unsupported,
+                "the transform is along axis {}, but the pattern has no axis called {}",
+                {letter, lower_case(letter)});
   }
 
  private:
   static constexpr int64_t unknown = -1;
 
   // The pattern's axes take the first twelve letters, and a side's groups the next twelve.
-  static char axis_letter(int axis) { return static_cast<char>('A' + axis); }
-  static char group_letter(int group) { return axis_letter(max_rank + group); }
+  char axis_letter(int axis) const { return letters_[axis]; }
+  char group_letter(int group) const { return axis_letter(max_rank + group); }
 
-  static Text letters_of(const PatternGroup& group) {
+  Text letters_of(const PatternGroup& group) const {
     Text names{};
     for (const int axis : group.axes) append_char(names, axis_letter(axis));
     return names;
@@ -119,57 +138,70 @@ class Rearrangement {
       }
       const int64_t known = known_product(side[i]);
       const bool exact = open.empty() || known == 0;
-      if (exact ? extents[i] != known : extents[i] % known != 0) {
+      if (exact ? extents[i] != known : known != 1 && extents[i] % known != 0) {
         return pattern_error(pattern_, side[i].position, StatusCode::mismatch,
                              "the {} has extent {} here, which is not {}{}",
                              {side_name, extents[i], exact ? "" : "a multiple of ", known});
       }
-      if (open.size() == 1 && known != 0) sizes_[open[0]] = extents[i] / known;
+      if (open.size() == 1 && known != 0) {
+        sizes_[open[0]] = divide_down(extents[i], known);
+        ++settled_;
+      }
     }
     return {};
   }
 
-  static Layout by_group(Layout layout, const PatternSide& side) {
-    Geometry& geometry = Access::state(layout).geometry;
+  void name_groups(Geometry& geometry, const PatternSide& side) const {
     for (int i = 0; i < side.size(); ++i) geometry.axes[i].name = group_letter(i);
-    return layout;
   }
 
   // A group with no axes has extent 1. It is dropped first, to leave room for the others.
-  Layout split(Layout layout, const PatternSide& side) const {
-    Geometry& geometry = Access::state(layout).geometry;
+  bool split_groups(Geometry& geometry, const PatternSide& side) const {
     for (int i = side.size() - 1; i >= 0; --i) {
+      if (side[i].axes.size() == 1) geometry.axes[i].name = axis_letter(side[i].axes[0]);
       if (!side[i].axes.empty()) continue;
       const Axis dropped = geometry.axes.remove(i);
       geometry.offset_bytes += slot_offset_bytes(dropped, dropped.first);
     }
     for (int i = 0; i < side.size(); ++i) {
+      if (side[i].axes.size() <= 1) continue;
       IntList extents;
       for (const int axis : side[i].axes) extents.push_back(sizes_[axis]);
-      if (extents.size() != 0)
-        layout = layout.split(group_letter(i), view_of(letters_of(side[i])), extents);
+      if (!split(geometry, group_letter(i), view_of(letters_of(side[i])), extents).ok())
+        return false;
     }
-    return layout;
+    return true;
   }
 
-  static Layout merge(Layout layout, const PatternSide& side) {
+  bool merge_groups(Geometry& geometry, const PatternSide& side) const {
     for (int i = 0; i < side.size(); ++i) {
-      if (!side[i].axes.empty())
-        layout = layout.merge(view_of(letters_of(side[i])), group_letter(i));
+      const auto& axes = side[i].axes;
+      const int only = axes.size() == 1 ? find_axis(geometry, axis_letter(axes[0])) : -1;
+      if (only >= 0) {
+        geometry.axes[only].name = group_letter(i);
+      } else if (!axes.empty() &&
+                 !merge(geometry, view_of(letters_of(side[i])), group_letter(i)).ok()) {
+        return false;
+      }
     }
-    return layout;
+    return true;
   }
 
   Pattern pattern_;
   int64_t sizes_[max_rank];
+  int settled_ = 0;  // By deduce().
+  char letters_[27] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 };
 
 // Afterwards a plain conversion between the two does what the pattern says.
-inline Status align_by_pattern(Layout& from, Layout& to, std::string_view pattern,
-                               const AxisSizes& sizes, const Options& options) {
+RESTRIDE_NOINLINE inline Status align_by_pattern(Layout& from, Layout& to, std::string_view pattern,
+                                                 const AxisSizes& sizes, const Options& options,
+                                                 const TransformSpec* transform = nullptr) {
   Rearrangement rearrangement;
   RESTRIDE_TRY(rearrangement.solve(pattern, sizes, from, &to));
-  return rearrangement.align(from, to, options);
+  const bool has_channels = transform != nullptr && has_channel_axis(*transform);
+  if (has_channels) RESTRIDE_TRY(rearrangement.keep_letter(transform->axis));
+  return rearrangement.align(from, to, options, has_channels);
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,12 +1,12 @@
-// The definitions for restride/convert.hpp: a permutation that is planned and run at once.
+// The definitions of permute().
 //
-// Two dense buffers need no layouts. They are one box, which cannot overlap itself. So a small
-// tensor is done in a fraction of the time that a Plan takes to make, and a header-only program
-// that only permutes compiles no parser and no lowering.
+// Two dense buffers need no layouts. They are one work, which cannot overlap itself, and which goes
+// straight to the CPU. So a header-only program that only permutes has no parser and no lowering.
 #pragma once
 
 #include "restride/convert.hpp"
-#include "restride/detail/api/plan.hpp"
+#include "restride/detail/api/checks.hpp"
+#include "restride/detail/layout/permutation.hpp"
 
 namespace restride {
 namespace detail {
@@ -27,14 +27,15 @@ inline Status dense_bytes(int64_t element_bytes, const IntList& shape, int64_t& 
 }
 
 // One loop for each axis, of a tensor that is not empty.
-inline void list_loops(const IntList& shape, const IntList& axes, Box& box) {
+inline void list_loops(const Permutation& permutation, Box& box) {
+  const IntList& shape = permutation.shape;
   const int rank = shape.size();
   int64_t src_steps[max_rank];
   int64_t step = box.unit_bytes;
   for (int i = rank - 1; i >= 0; step *= shape[i--]) src_steps[i] = step;
   step = box.unit_bytes;
   for (int i = rank - 1; i >= 0; --i) {
-    const auto axis = static_cast<int>(axes[i] < 0 ? axes[i] + rank : axes[i]);
+    const auto axis = static_cast<int>(permutation.axes[i]);
     box.loops.push_back({shape[axis], src_steps[axis], step});
     step *= shape[axis];
   }
@@ -50,53 +51,60 @@ inline Status check_apart(const void* src, const void* dst, int64_t bytes) {
   return buffers_overlap(Overlap::yes, static_cast<int64_t>(distance));
 }
 
-// `executor` may be null.
-inline Status permute_dense(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
-                            const IntList& axes, const Executor* executor, const Options& options) {
-  int64_t bytes = 0;
-  Tier tier = Tier::portable;
-  RESTRIDE_TRY(check_permutation(shape, axes));
-  RESTRIDE_TRY(dense_bytes(element_bytes, shape, bytes));
-  RESTRIDE_TRY(choose_tier(options.max_tier, tier));
-  if (executor != nullptr) {
-    RESTRIDE_TRY(check_not_a_stream(*executor));
+// A tuning file knows a conversion by its layouts. `box` has one loop for each of their axes.
+RESTRIDE_COLD RESTRIDE_NOINLINE inline void look_up_tuning(const Box& box, const Options& options,
+                                                           Settings& settings) {
+  Geometry from{dtype::opaque(box.unit_bytes), 0, 0, {}};
+  Geometry to = from;
+  for (const Loop& loop : box.loops) {
+    const char name = letters(max_rank)[to_size(from.axes.size())];
+    from.axes.push_back(plain_axis(name, loop.count, loop.src_step_bytes));
+    to.axes.push_back(plain_axis(name, loop.count, loop.dst_step_bytes));
   }
-  if (bytes == 0) return {};
-  RESTRIDE_TRY(check_apart(src, dst, bytes));
+  look_up_tuning(from, to, options, settings);
+}
+
+inline Status permute_dense(int64_t element_bytes, const LongIntList& shape,
+                            const LongIntList& axes, const Options& options, const Call& call) {
+  Permutation permutation;
+  int64_t bytes = 0;
+  Settings settings;
+  settings.stores = options.stores;
+  RESTRIDE_TRY(make_permutation(shape, axes, permutation));
+  RESTRIDE_TRY(dense_bytes(element_bytes, permutation.shape, bytes));
+  RESTRIDE_TRY(choose_tier(options.max_tier, settings.tier));
+  if (bytes == 0) return call.executor != nullptr ? check_not_a_stream(*call.executor) : Status();
+  RESTRIDE_TRY(check_apart(call.src, call.dst, bytes));
 
   Box box;
   box.unit_bytes = element_bytes;
-  list_loops(shape, axes, box);
-  const TierTable& kernels = *find_tier(tier);
-  Conditions conditions = conditions_for(bytes, bytes, options.stores);
-  if (bytes <= 2048) conditions.search = Search::first_fit;
-  const Choice* measured =
-      options.tuning != nullptr ? options.tuning->find(key_of(box, tier, options)) : nullptr;
-  if (measured != nullptr) conditions = conditions_of(*measured, kernels);
+  list_loops(permutation, box);
+  if (options.tuning != nullptr) look_up_tuning(box, options, settings);
   simplify(box);
-  Step step;
-  kernels.prepare(box, conditions, step);
-
-  static constexpr Byte unused_fill[max_tail_bytes] = {};
-  const auto run = [&](int part, int parts) {
-    run_share(step, src, dst, unused_fill, part, parts);
-  };
-  if (executor == nullptr) return run(0, 1), Status();
-  run_parts(*executor, parts_worth(bytes, step.work_items), run);
-  return {};
+  StepMaker maker;
+  maker.start(bytes, bytes, settings, Reuse::once);
+  MoveStep step;
+  maker.make_move(box, untouched_padding, step);
+  return run_parts(call, parts_worth(bytes, step.work_items), [&](Part part) {
+    run_portion(step, {part.index, part.index + 1, part.count}, untouched_padding, call);
+  });
 }
 
 }  // namespace RESTRIDE_ISA
 }  // namespace detail
 
-RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
-                            const IntList& axes, const Options& options) {
-  return detail::permute_dense(src, dst, element_bytes, shape, axes, nullptr, options);
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes,
+                            const LongIntList& shape, const LongIntList& axes,
+                            const Options& options) {
+  return detail::permute_dense(element_bytes, shape, axes, options,
+                               {src, dst, nullptr, detail::whole_run});
 }
 
-RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
-                            const IntList& axes, const Executor& executor, const Options& options) {
-  return detail::permute_dense(src, dst, element_bytes, shape, axes, &executor, options);
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes,
+                            const LongIntList& shape, const LongIntList& axes,
+                            const Executor& executor, const Options& options) {
+  return detail::permute_dense(element_bytes, shape, axes, options,
+                               {src, dst, &executor, detail::whole_run});
 }
 
 }  // namespace restride

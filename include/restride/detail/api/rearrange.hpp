@@ -1,21 +1,21 @@
-// The definitions for restride/rearrange.hpp.
+// The definitions for restride/rearrange.hpp, apart from those that take a transform.
 #pragma once
 
+#include "restride/detail/api/checks.hpp"
 #include "restride/detail/api/pattern_alignment.hpp"
-#include "restride/detail/api/plan.hpp"
-#include "restride/detail/element/formula.hpp"
 #include "restride/rearrange.hpp"
 
 namespace restride {
 namespace detail {
 inline namespace RESTRIDE_ISA {
 
-// `transform` is one Transform, or none.
-template <class... Optional>
-Plan plan_by_pattern(Layout from, Layout to, std::string_view pattern, const AxisSizes& sizes,
-                     const Options& options, const Optional&... transform) {
-  const Status aligned = align_by_pattern(from, to, pattern, sizes, options);
-  return aligned.ok() ? make_plan(from, to, transform..., options) : failed_plan(aligned);
+inline Status rearrange_once(const ConstView& src, const View& dst, std::string_view pattern,
+                             const AxisSizes& sizes, const Executor* executor,
+                             const Options& options) {
+  Layout from = src.layout();
+  Layout to = dst.layout();
+  RESTRIDE_TRY(align_by_pattern(from, to, pattern, sizes, options));
+  return convert_once(from, to, options, {src.data(), dst.data(), executor, whole_run});
 }
 
 }  // namespace RESTRIDE_ISA
@@ -32,19 +32,21 @@ RESTRIDE_API Layout rearranged(const Layout& from, std::string_view pattern,
 
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
                             const AxisSizes& sizes, const Options& options) {
-  return detail::plan_by_pattern(from, to, pattern, sizes, options);
+  Layout source = from;
+  Layout destination = to;
+  const Status aligned = detail::align_by_pattern(source, destination, pattern, sizes, options);
+  return aligned.ok() ? Plan(source, destination, options) : detail::failed_plan(aligned);
 }
 
-RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
-                            const AxisSizes& sizes, const Transform& transform,
-                            const Options& options) {
-  const detail::TransformSpec& spec = detail::Access::state(transform);
-  if (detail::is_per_channel(spec) || spec.map.is_set) {
-    return detail::failed_plan(detail::fail(
-        StatusCode::unsupported,
-        "a pattern has no channel axis for a transform; split the layouts and convert instead"));
-  }
-  return detail::plan_by_pattern(from, to, pattern, sizes, options, transform);
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes, const Options& options) {
+  return detail::rearrange_once(src, dst, pattern, sizes, nullptr, options);
+}
+
+RESTRIDE_API Status rearrange(const ConstView& src, const View& dst, std::string_view pattern,
+                              const AxisSizes& sizes, const Executor& executor,
+                              const Options& options) {
+  return detail::rearrange_once(src, dst, pattern, sizes, &executor, options);
 }
 
 }  // namespace restride

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "restride/detail/base/integers.hpp"
+
 namespace restride::detail {
 
 // Lets the library see inside its public classes.
@@ -20,8 +22,14 @@ struct Access {
   }
 
   template <class Class>
-  static constexpr bool is_readable(const Class& values) {
-    return values.is_readable();
+  RESTRIDE_PER_ISA static bool is_readable(const Class& values, bool allows_temporary) {
+    return values.is_readable(allows_temporary);
+  }
+
+  template <class Class>
+  RESTRIDE_PER_ISA static void read(const Class& values, int64_t first, int64_t count,
+                                    double* numbers) {
+    values.read(first, count, numbers);
   }
 };
 

@@ -32,6 +32,7 @@ RESTRIDE_ANYWHERE RESTRIDE_INLINE T hidden(T value) {
   return value;
 }
 
+RESTRIDE_ANYWHERE inline double sum(double a, double b) { return hidden(hidden(a) + hidden(b)); }
 RESTRIDE_ANYWHERE inline double difference(double a, double b) {
   return hidden(hidden(a) - hidden(b));
 }

@@ -26,6 +26,20 @@
 // GCC 9, clang 9 and MSVC 19.25 have this in C++17 too.
 #define RESTRIDE_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
 
+// The result refers to whatever this parameter does, so clang can warn if it outlives that.
+#if defined(__clang__) && !defined(__CUDACC__)
+#define RESTRIDE_LIFETIME_BOUND [[clang::lifetimebound]]
+#else
+#define RESTRIDE_LIFETIME_BOUND
+#endif
+
+// The compiler's own f16, where C++ has it. Before version 13, GCC defines the macro for C's sake
+// on Arm too, where its C++ has only __fp16.
+#if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__) && \
+    (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
+#define RESTRIDE_NATIVE_HALF _Float16
+#endif
+
 // Microsoft's name mangling has no tags.
 #if defined(__GNUC__)
 #define RESTRIDE_ABI_TAG(tag) __attribute__((abi_tag(tag)))
@@ -90,14 +104,16 @@
 #define RESTRIDE_KEEP_STORE_ORDER() _ReadWriteBarrier()
 #endif
 
-// a /= b for x86's vectors. Under -ffast-math, compilers turn even the intrinsic into an estimate.
+// a /= b for x86's vectors, where `instruction` is "divps" or "divpd". Under -ffast-math, compilers
+// turn even the intrinsic into an estimate.
 #if defined(__GNUC__) && defined(__AVX__)
-#define RESTRIDE_X86_DIVIDE(a, b) \
-  __asm__("vdivps {%1, %0, %0|%0, %0, %1}" : "+x"((a).data) : "x"((b).data))
+#define RESTRIDE_X86_DIVIDE(instruction, a, b) \
+  __asm__("v" instruction " {%1, %0, %0|%0, %0, %1}" : "+x"((a).data) : "x"((b).data))
 #elif defined(__GNUC__)
-#define RESTRIDE_X86_DIVIDE(a, b) __asm__("divps {%1, %0|%0, %1}" : "+x"((a).data) : "x"((b).data))
+#define RESTRIDE_X86_DIVIDE(instruction, a, b) \
+  __asm__(instruction " {%1, %0|%0, %1}" : "+x"((a).data) : "x"((b).data))
 #else
-#define RESTRIDE_X86_DIVIDE(a, b) ((a) /= (b))
+#define RESTRIDE_X86_DIVIDE(instruction, a, b) ((a) /= (b))
 #endif
 
 // Arm's floating-point control register. Elsewhere, and with MSVC, <cfenv> or SSE's intrinsics

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "restride/detail/base/isa.hpp"
+#include "restride/detail/base/assertion.hpp"
 
 namespace restride::detail {
 
@@ -15,26 +15,45 @@ struct FixedVector {
   constexpr bool empty() const { return count == 0; }
   constexpr bool full() const { return count == Capacity; }
 
-  constexpr T& operator[](int index) { return items[index]; }
-  constexpr const T& operator[](int index) const { return items[index]; }
-  constexpr T& back() { return items[count - 1]; }
-  constexpr const T& back() const { return items[count - 1]; }
+  constexpr T& operator[](int index) {
+    RESTRIDE_ASSERT(index >= 0 && index < count);
+    return items[index];
+  }
+  constexpr const T& operator[](int index) const {
+    RESTRIDE_ASSERT(index >= 0 && index < count);
+    return items[index];
+  }
+  constexpr T& back() { return (*this)[count - 1]; }
+  constexpr const T& back() const { return (*this)[count - 1]; }
   constexpr T* begin() { return items; }
   constexpr T* end() { return items + count; }
   constexpr const T* begin() const { return items; }
   constexpr const T* end() const { return items + count; }
 
   constexpr void clear() { count = 0; }
-  constexpr void pop_back() { --count; }
-  RESTRIDE_PER_ISA constexpr void push_back(const T& item) { items[count++] = item; }
+  constexpr void pop_back() { truncate(count - 1); }
+
+  constexpr void truncate(int size) {
+    RESTRIDE_ASSERT(size >= 0 && size <= count);
+    count = size;
+  }
+
+  // Adds an item as the storage has it, for the caller to fill in.
+  constexpr T& grow() {
+    RESTRIDE_ASSERT(!full());
+    return items[count++];
+  }
+
+  RESTRIDE_PER_ISA constexpr void push_back(const T& item) { grow() = item; }
 
   RESTRIDE_PER_ISA constexpr void insert(int index, const T& item) {
+    RESTRIDE_ASSERT(!full() && index >= 0 && index <= count);
     for (int i = count++; i > index; --i) items[i] = items[i - 1];
     items[index] = item;
   }
 
   RESTRIDE_PER_ISA constexpr T remove(int index) {
-    const T item = items[index];
+    const T item = (*this)[index];
     for (int i = index + 1; i < count; ++i) items[i - 1] = items[i];
     --count;
     return item;
@@ -43,6 +62,7 @@ struct FixedVector {
   // Inserts after every item that is not greater, so equal items keep their order.
   template <class Less>
   RESTRIDE_PER_ISA constexpr void insert_sorted(const T& item, Less less) {
+    RESTRIDE_ASSERT(!full());
     int i = count++;
     for (; i > 0 && less(item, items[i - 1]); --i) items[i] = items[i - 1];
     items[i] = item;

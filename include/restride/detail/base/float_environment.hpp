@@ -17,8 +17,13 @@ inline namespace RESTRIDE_ISA {
 
 class DefaultFloatEnvironment {
  public:
-  DefaultFloatEnvironment() { write(standard); }
-  ~DefaultFloatEnvironment() { write(saved_); }
+  // Changing the modes takes as long as a tiny conversion, and they are nearly always right.
+  DefaultFloatEnvironment() {
+    if (differs()) write(standard);
+  }
+  ~DefaultFloatEnvironment() {
+    if (differs()) write(saved_);
+  }
   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
 
@@ -26,11 +31,13 @@ class DefaultFloatEnvironment {
 #if defined(__SSE2__) || defined(_M_X64)
   using Modes = unsigned;
   static constexpr Modes standard = 0x1F80;
+  static constexpr Modes status_flags = 0x3F;
   static Modes read() { return _mm_getcsr(); }
   static void write(Modes modes) { _mm_setcsr(modes); }
 #elif defined(RESTRIDE_READ_FP_CONTROL)
   using Modes = std::uintptr_t;
   static constexpr Modes standard = 0;
+  static constexpr Modes status_flags = sizeof(Modes) == 4 ? 0xF800'009F : 0;  // Only 32-bit Arm's.
   static Modes read() {
     Modes modes = 0;
     RESTRIDE_READ_FP_CONTROL(modes);
@@ -40,9 +47,12 @@ class DefaultFloatEnvironment {
 #else
   using Modes = int;
   static constexpr Modes standard = FE_TONEAREST;
+  static constexpr Modes status_flags = 0;
   static Modes read() { return std::fegetround(); }
   static void write(Modes modes) { std::fesetround(modes); }
 #endif
+
+  bool differs() const { return (saved_ & ~status_flags) != standard; }
 
   Modes saved_ = read();
 };

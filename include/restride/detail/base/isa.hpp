@@ -32,9 +32,15 @@
 #define RESTRIDE_ISA_LEVEL base
 #endif
 
+// The compiled library has several tiers to choose from. Headers alone have one, and so does the
+// file that includes restride/implementation.hpp.
+#if defined(RESTRIDE_COMPILED) && !defined(RESTRIDE_IMPLEMENTATION)
+#define RESTRIDE_HAS_BUILT_TIERS
+#endif
+
 // Which kernels this file gets. The compiled library sets it once for each of its tiers.
 #ifndef RESTRIDE_TIER
-#if !defined(RESTRIDE_COMPILED) && !__has_include(<xsimd/xsimd.hpp>)
+#if !defined(RESTRIDE_HAS_BUILT_TIERS) && !__has_include(<xsimd/xsimd.hpp>)
 #define RESTRIDE_TIER portable
 #elif defined(__AVX2__)
 #define RESTRIDE_TIER avx2

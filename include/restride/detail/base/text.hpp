@@ -19,6 +19,23 @@ inline namespace RESTRIDE_ISA {
 
 constexpr std::string_view view_of(const Text& text) { return {text.chars, to_size(text.length)}; }
 
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_numeral(char c) { return c >= '0' && c <= '9'; }
+constexpr char upper_case(char c) {
+  return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+}
+constexpr char lower_case(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+// The first position of a character, or -1. GCC 12 cannot always evaluate string_view::find().
+constexpr int position_of(char wanted, std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == wanted) return static_cast<int>(i);
+  }
+  return -1;
+}
+
 constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
 
 // Control characters are replaced, since users' text ends up on terminals and in logs.

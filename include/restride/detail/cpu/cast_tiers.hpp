@@ -1,20 +1,20 @@
-// Finds a tier's casts. They are apart from its other kernels, so that a header-only program which
-// uses no transform compiles none.
+// Finds a tier's casts. They are apart from its other kernels, so that a program which uses no
+// transform neither compiles nor links any.
 #pragma once
 
-#include "restride/detail/element/formula.hpp"
+#include "restride/detail/cpu/staged/cast_kernel.hpp"
 #include "restride/tier.hpp"
 
-#ifndef RESTRIDE_COMPILED
-#include "restride/detail/cpu/staged/casts.hpp"
+#ifndef RESTRIDE_HAS_BUILT_TIERS
+#include "restride/detail/cpu/staged/cast_kernels.hpp"
 #endif
 
 namespace restride::detail {
 
-#ifdef RESTRIDE_COMPILED
+#ifdef RESTRIDE_HAS_BUILT_TIERS
 
-// Defined in src/tiers.cpp. A device's library works out its constants with them.
-RESTRIDE_EXPORT CastFinder find_casts(Tier tier);
+// Defined in src/tiers/choose_casts.cpp, for a tier that is available.
+CastFinder find_casts(Tier tier);
 
 #else
 

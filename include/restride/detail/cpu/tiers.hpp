@@ -1,28 +1,28 @@
 // Finds the kernels for a tier. This is where the header-only and the compiled library differ.
 #pragma once
 
-#include "restride/detail/cpu/move/step.hpp"
+#include "restride/detail/cpu/move/move_step.hpp"
 #include "restride/status.hpp"
 #include "restride/tier.hpp"
 
-#ifndef RESTRIDE_COMPILED
+#ifndef RESTRIDE_HAS_BUILT_TIERS
 #include "restride/detail/cpu/move/strategies.hpp"
 #endif
 
 namespace restride::detail {
 
-#ifdef RESTRIDE_COMPILED
+#ifdef RESTRIDE_HAS_BUILT_TIERS
 
-// Defined in src/tiers.cpp. Null if the tier is not built in, or this CPU cannot run it.
-const TierTable* find_tier(Tier tier);
+// Defined in src/tiers/choose.cpp. Null if the tier is not built in, or this CPU cannot run it.
+const MoveKernels* find_moves(Tier tier);
 Status choose_tier(Tier max_tier, Tier& tier);
 
 #else
 
 inline namespace RESTRIDE_ISA {
 
-inline const TierTable* find_tier(Tier tier) {
-  return tier == Tier::RESTRIDE_TIER ? &tier_table : nullptr;
+inline const MoveKernels* find_moves(Tier tier) {
+  return tier == Tier::RESTRIDE_TIER ? &move_kernels : nullptr;
 }
 
 inline Status choose_tier(Tier /*max_tier*/, Tier& tier) {

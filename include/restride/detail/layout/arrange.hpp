@@ -73,11 +73,32 @@ constexpr Status add_digits(const Terms& terms, Geometry& geometry) {
   return {};
 }
 
+// A short cut for the usual format, a letter for each extent, which one-shot calls make on every
+// call. It returns false for anything else, mistakes included, and then leaves no axes.
+constexpr bool arrange_plainly(const FormatSpec& spec, const IntList& extents, Geometry& geometry) {
+  const int rank = extents.size();
+  if (spec.length != rank || spec.block != 0 || !spec.rules.empty()) return false;
+  std::uint32_t letters_seen = 0;
+  int64_t stride = geometry.dtype.bytes;
+  for (int i = rank - 1; i >= 0; --i) {
+    const char name = upper_case(spec.text[i]);
+    if (!is_letter(name) || (letters_seen >> (name - 'A') & 1) != 0 || extents[i] < 1) return false;
+    letters_seen |= 1U << (name - 'A');
+    set_plain_axis(geometry.axes.items[i], name, extents[i], stride);
+    stride = saturating_product(stride, extents[i]);
+  }
+  if (stride > max_bytes || (rank != 0 && may_be_name_of_letters(spec.text[0]))) return false;
+  geometry.axes.count = rank;
+  geometry.size_bytes = stride;
+  return true;
+}
+
 constexpr Status arrange_here(DType dtype, const FormatSpec& spec, const IntList& extents,
                               Geometry& geometry) {
   geometry.dtype = dtype;
   RESTRIDE_TRY(check_element_size(dtype));
   RESTRIDE_TRY(check_rank(extents.size()));
+  if (arrange_plainly(spec, extents, geometry)) return {};
   ResolvedFormat format{};
   RESTRIDE_TRY(resolve_format(spec, dtype, extents.size(), format));
   if (format.axes.size() != extents.size()) {
@@ -122,38 +143,7 @@ constexpr Status arrange_like(const Geometry& old, DType dtype, const FormatSpec
   return arrange(dtype, spec, extents, geometry);
 }
 
-constexpr Status check_permutation(const IntList& shape, const IntList& axes) {
-  RESTRIDE_TRY(check_rank(static_cast<int>(greater(shape.size(), axes.size()))));
-  const int rank = shape.size();
-  if (axes.size() != rank) {
-    return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
-                {text_of(axes), axes.size(), text_of(shape), rank});
-  }
-  bool is_listed[max_rank] = {};
-  for (const int64_t given : axes) {
-    if (given < -rank || given >= rank) {
-      return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
-                  {text_of(axes), given, rank});
-    }
-    const int64_t axis = given < 0 ? given + rank : given;
-    if (is_listed[axis]) {
-      return fail(StatusCode::invalid_argument, "axes {}: axis {} is listed twice",
-                  {text_of(axes), axis});
-    }
-    is_listed[axis] = true;
-  }
-  return {};
-}
-
-// The format that numpy.transpose's `axes` make of A, B, C and so on.
-constexpr Status permuted_names(const IntList& shape, const IntList& axes, Text& names) {
-  RESTRIDE_TRY(check_permutation(shape, axes));
-  for (const int64_t axis : axes)
-    append_char(names, static_cast<char>('A' + (axis < 0 ? axis + shape.size() : axis)));
-  return {};
-}
-
-// Replaces the strides, given in units of `unit_bytes`. The pointer is then to element 0.
+// Replaces the strides, given in units of `unit_bytes`. The first element stays where it is.
 constexpr Status set_strides(Geometry& geometry, const IntList& strides, int64_t unit_bytes) {
   if (strides.size() != geometry.axes.size()) {
     return fail(StatusCode::mismatch, "{} has {} axes, but {} has {} strides",
@@ -172,10 +162,10 @@ constexpr Status set_strides(Geometry& geometry, const IntList& strides, int64_t
       return fail(StatusCode::overflow, "size overflow: axis {} has stride {}",
                   {axis.name, stride});
     }
+    geometry.offset_bytes += slot_offset_bytes(axis, axis.first);
     axis = plain_axis(axis.name, axis.extent, stride * unit_bytes);
   }
-  geometry.offset_bytes = 0;
-  geometry.size_bytes = span_of(geometry).end;
+  geometry.size_bytes = greater(span_of(geometry).end, 0);
   return check_size(geometry);
 }
 

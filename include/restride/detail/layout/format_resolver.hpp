@@ -22,6 +22,21 @@ constexpr const FormatName* find_format_name(std::string_view text) {
   return nullptr;
 }
 
+// A bit for each letter that starts a name of nothing but letters, such as kHWC.
+inline constexpr std::uint64_t initials_of_names_of_letters = [] {
+  std::uint64_t initials = 0;
+  for (const FormatName& known : format_names) {
+    bool has_only_letters = true;
+    for (const char c : known.name) has_only_letters = has_only_letters && is_letter(c);
+    if (has_only_letters) initials |= std::uint64_t{1} << (known.name[0] - 'A');
+  }
+  return initials;
+}();
+
+constexpr bool may_be_name_of_letters(char initial) {
+  return (initials_of_names_of_letters >> (initial - 'A') & 1) != 0;
+}
+
 constexpr Status parse_spelling(std::string_view spelling, int64_t block, ResolvedFormat& format) {
   format.terms.clear();
   format.axes.clear();
@@ -107,7 +122,7 @@ constexpr Status resolve_format(const FormatSpec& spec, DType dtype, int rank,
     return with_suggestions(parsed, text);
   }
   const std::string_view spellings = known != nullptr ? known->spellings : text;
-  if (spec.block != 0 && spellings.find('#') == std::string_view::npos) {
+  if (spec.block != 0 && position_of('#', spellings) < 0) {
     return fail(StatusCode::invalid_format, "format \"{}\" has no '#' to take block size {}",
                 {text, spec.block});
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "restride/detail/base/fixed_vector.hpp"
-#include "restride/dtype.hpp"
+#include "restride/detail/element/dtype_table.hpp"
 #include "restride/int_list.hpp"
 #include "restride/status.hpp"
 
@@ -44,20 +44,20 @@ struct ByteRange {
 
 inline namespace RESTRIDE_ISA {
 
-constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool is_numeral(char c) { return c >= '0' && c <= '9'; }
-constexpr char upper_case(char c) {
-  return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-}
-constexpr char lower_case(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
-
 // Names for axes that have only positions. `rank` is at most max_rank.
 constexpr std::string_view letters(int rank) { return {"ABCDEFGHIJKL", to_size(rank)}; }
 
 constexpr Axis plain_axis(char name, int64_t extent, int64_t stride_bytes) {
   return {name, extent, 0, 0, 0, {{{extent, stride_bytes}}, 1}};
+}
+
+// The same in place, without clearing the unused digits.
+constexpr void set_plain_axis(Axis& axis, char name, int64_t extent, int64_t stride_bytes) {
+  axis.name = name;
+  axis.extent = extent;
+  axis.first = axis.pad_before = axis.pad_after = 0;
+  axis.digits.clear();
+  axis.digits.push_back({extent, stride_bytes});
 }
 
 constexpr int64_t padded_extent(const Axis& axis) {
@@ -84,8 +84,9 @@ constexpr int64_t slot_offset_bytes(const Axis& axis, int64_t slot) {
 
 // The position of the axis with this name, or -1.
 constexpr int find_axis(const Geometry& geometry, char name) {
+  const char wanted = upper_case(name);
   for (int i = 0; i < geometry.axes.size(); ++i) {
-    if (geometry.axes[i].name == upper_case(name)) return i;
+    if (geometry.axes[i].name == wanted) return i;
   }
   return -1;
 }
@@ -96,6 +97,14 @@ constexpr Text axis_names(const Geometry& geometry) {
   return names;
 }
 
+// Stands in for an axis that a layout lacks, and for the source of padding.
+inline constexpr Axis constant_axis = plain_axis('?', 1, 0);
+
+constexpr const Axis& axis_or_constant(const Geometry& geometry, char name) {
+  const int index = find_axis(geometry, name);
+  return index < 0 ? constant_axis : geometry.axes[index];
+}
+
 constexpr IntList extents_of(const Geometry& geometry) {
   IntList extents;
   for (const Axis& axis : geometry.axes) extents.push_back(axis.extent);
@@ -103,7 +112,8 @@ constexpr IntList extents_of(const Geometry& geometry) {
 }
 
 // "(1, 3, 224, 224)".
-constexpr Text text_of(const IntList& list) {
+template <int Capacity>
+constexpr Text text_of(const BasicIntList<Capacity>& list) {
   Text result = text("(");
   for (const int64_t value : list) append(result, result.length > 1 ? ", {}" : "{}", {value});
   append(result, ")");

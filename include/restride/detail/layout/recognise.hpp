@@ -39,7 +39,7 @@ constexpr Text spell_by_stride(const Geometry& geometry) {
     int64_t stride_bytes;
   };
   FixedVector<Spelled, max_rank * max_digits> order{};
-  const auto position_of = [&](char axis) {
+  const auto place_in_order = [&](char axis) {
     int position = 0;
     while (position < order.size() &&
            (order[position].axis != axis || order[position].block != 0)) {
@@ -67,11 +67,11 @@ constexpr Text spell_by_stride(const Geometry& geometry) {
   // else beside its neighbour in the list: NHWC, even when N or H is 1.
   for (int a = geometry.axes.size() - 1; a >= 0; --a) {
     const char name = geometry.axes[a].name;
-    if (position_of(name) < order.size()) continue;
+    if (place_in_order(name) < order.size()) continue;
     int position = 0;
     if (a > first_long) {
-      position = a > last_long ? position_of(geometry.axes[last_long].name) + 1
-                               : position_of(geometry.axes[a + 1].name);
+      position = a > last_long ? place_in_order(geometry.axes[last_long].name) + 1
+                               : place_in_order(geometry.axes[a + 1].name);
     }
     order.insert(position, {name, 0, 0});
   }

@@ -40,6 +40,14 @@ constexpr void coalesce(Axis& axis) {
 }
 
 // Padding stays with the crop that touches it, so that crops which cover an axis fill it once.
+constexpr void crop_axis(Axis& axis, int64_t begin, int64_t end, int64_t& offset_bytes) {
+  if (begin > 0) axis.pad_before = 0;
+  if (end < axis.extent) axis.pad_after = 0;
+  axis.first += begin;
+  axis.extent = end - begin;
+  trim(axis, offset_bytes);
+}
+
 constexpr Status crop(Geometry& geometry, char name, int64_t begin, int64_t end) {
   const int index = find_axis(geometry, name);
   if (index < 0) return no_such_axis("crop", geometry, name);
@@ -48,11 +56,7 @@ constexpr Status crop(Geometry& geometry, char name, int64_t begin, int64_t end)
     return fail(StatusCode::invalid_argument, "crop: [{}, {}) is not within axis {} of extent {}",
                 {begin, end, axis.name, axis.extent});
   }
-  if (begin > 0) axis.pad_before = 0;
-  if (end < axis.extent) axis.pad_after = 0;
-  axis.first += begin;
-  axis.extent = end - begin;
-  trim(axis, geometry.offset_bytes);
+  crop_axis(axis, begin, end, geometry.offset_bytes);
   return {};
 }
 

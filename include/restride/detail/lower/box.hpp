@@ -1,4 +1,4 @@
-// What a back end sees of a conversion: boxes of nested loops, with no axis or format names.
+// A box: nested loops over two buffers, with no axis or format names.
 #pragma once
 
 #include "restride/detail/base/fixed_vector.hpp"
@@ -35,7 +35,8 @@ struct Box {
 
 inline namespace RESTRIDE_ISA {
 
-inline int64_t iteration_count(const Loops& loops) {
+template <class AnyLoops>
+int64_t iteration_count(const AnyLoops& loops) {
   int64_t count = 1;
   for (const Loop& loop : loops) count *= loop.count;
   return count;

@@ -1,23 +1,15 @@
 // Checks a Transform against the layouts that it is to run between.
 #pragma once
 
-#include "restride/detail/element/formula.hpp"
-#include "restride/detail/lower/lower.hpp"
+#include "restride/detail/element/recipe.hpp"
 #include "restride/detail/lower/match.hpp"
 
 namespace restride::detail {
+
+// How long a transform's lists will be needed.
+enum class Lifetime { this_call, plan };
+
 inline namespace RESTRIDE_ISA {
-
-inline const Axis& axis_or_constant(const Geometry& geometry, char name) {
-  const int index = find_axis(geometry, name);
-  return index < 0 ? constant_axis : geometry.axes[index];
-}
-
-inline Geometry without_axis(Geometry geometry, char name) {
-  const int index = find_axis(geometry, name);
-  if (index >= 0) geometry.axes.remove(index);
-  return geometry;
-}
 
 inline Status check_channel_map(const ChannelMap& map, char axis, int64_t src_channels,
                                 int64_t dst_channels) {
@@ -46,83 +38,117 @@ inline Status check_channel_map(const ChannelMap& map, char axis, int64_t src_ch
   return {};
 }
 
-// `is_valid` tests one number, and `wanted` says what it wants.
-template <class IsValid>
-Status check_values(const Values& values, const char* name, char axis, int64_t channels,
-                    const char* wanted, IsValid is_valid) {
-  if (values.size() != 1 && values.size() != channels) {
+// What one list of numbers must suit.
+struct ListContext {
+  char axis;
+  int64_t channels;
+  Lifetime lifetime;
+};
+
+inline Status check_list(const Values& values, const char* name, const ListContext& context) {
+  if (values.size() != 1 && values.size() != context.channels) {
     return fail(StatusCode::mismatch, "the {} has {} values, but axis {} has {} channels",
-                {name, values.size(), axis, channels});
+                {name, values.size(), context.axis, context.channels});
   }
-  if (!Access::is_readable(values)) {
-    return fail(
-        StatusCode::invalid_argument,
-        "the {} is a temporary with over {} values; keep it in a variable that outlives the plan",
-        {name, Values::max_copied});
-  }
+  if (Access::is_readable(values, context.lifetime == Lifetime::this_call)) return {};
+  return fail(
+      StatusCode::invalid_argument,
+      "the {} is a temporary with over {} values; keep it in a variable that outlives the plan",
+      {name, Values::max_copied});
+}
+
+// `is_valid` tests one finite number, and `wanted` says what it wants.
+template <class IsValid>
+Status check_values(const Values& values, const char* name, const ListContext& context,
+                    const char* wanted, IsValid is_valid) {
+  RESTRIDE_TRY(check_list(values, name, context));
   for (int64_t i = 0; i < values.size(); ++i) {
-    if (is_finite(values[i]) && is_valid(values[i])) continue;
+    const double value = values[i];
+    if (is_finite(value) && is_valid(value)) continue;
     return fail(StatusCode::invalid_argument, "value {} of the {} is not {}", {i, name, wanted});
   }
   return {};
 }
 
-inline Status check_constants(const TransformSpec& spec, DType from, DType to, int64_t channels) {
-  using Kind = TransformSpec::Kind;
-  const auto any = [](double /*value*/) { return true; };
-  const auto nonzero = [](double value) { return !is_zero(value); };
-  const auto check = [&](const Values& values, const char* name, const char* wanted,
-                         auto is_valid) {
-    return check_values(values, name, spec.axis, channels, wanted, is_valid);
-  };
+inline Status check_finite(const Values& values, const char* name, const ListContext& context) {
+  return check_values(values, name, context, "finite", [](double /*value*/) { return true; });
+}
 
-  if (spec.kind == Kind::normalise || spec.kind == Kind::denormalise) {
-    const DType pixel = spec.kind == Kind::normalise ? from : to;
-    const bool fractions = spec.units == Units::zero_to_one;
-    if (fractions && pixel != dtype::u8 && pixel != dtype::u16 && !is_float(pixel)) {
-      return fail(StatusCode::invalid_argument,
-                  "Units::zero_to_one needs pixels of u8, u16 or a float, not {}",
-                  {text_of(pixel)});
-    }
-    RESTRIDE_TRY(check(spec.shift, "mean",
-                       fractions ? "from -1 to 1, as Units::zero_to_one says" : "finite",
-                       [=](double mean) { return !fractions || (mean >= -1 && mean <= 1); }));
-    return check(spec.factor, "standard deviation", "finite and nonzero", nonzero);
+inline Status check_divisors(const Values& values, const char* name, const ListContext& context) {
+  return check_values(values, name, context, "finite and nonzero",
+                      [](double value) { return !is_zero(value); });
+}
+
+inline Status check_normalising(const Stage& stage, DType pixel, const ListContext& context) {
+  if (stage.units == Units::pixels) {
+    RESTRIDE_TRY(check_finite(stage.shift, "mean", context));
+  } else if (pixel == dtype::u8 || pixel == dtype::u16 || is_float(pixel)) {
+    RESTRIDE_TRY(check_values(stage.shift, "mean", context,
+                              "from -1 to 1, as Units::zero_to_one says",
+                              [](double mean) { return mean >= -1 && mean <= 1; }));
+  } else {
+    return fail(StatusCode::invalid_argument,
+                "Units::zero_to_one needs pixels of u8, u16 or a float, not {}", {text_of(pixel)});
   }
-  if (spec.kind == Kind::quantise) {
-    if (!is_integer(to))
-      return fail(StatusCode::mismatch, "quantise needs an integer destination, not {}",
-                  {text_of(to)});
-    const auto fits = [=](double zero_point) {
-      return zero_point >= static_cast<double>(greater(lowest_of(to), INT32_MIN)) &&
-             zero_point <= static_cast<double>(lesser(highest_of(to), UINT32_MAX)) &&
-             zero_point == static_cast<double>(static_cast<int64_t>(zero_point));
-    };
-    RESTRIDE_TRY(
-        check(spec.shift, "zero point", "a 32-bit integer that the destination can hold", fits));
-    return check(spec.factor, "scale", "finite and nonzero", nonzero);
+  return check_divisors(stage.factor, "standard deviation", context);
+}
+
+inline Status check_quantising(const Stage& stage, DType to, const ListContext& context) {
+  const auto fits = [=](double zero_point) {
+    return zero_point >= static_cast<double>(greater(lowest_of(to), INT32_MIN)) &&
+           zero_point <= static_cast<double>(lesser(highest_of(to), UINT32_MAX)) &&
+           zero_point == static_cast<double>(static_cast<int64_t>(zero_point));
+  };
+  if (is_integer(to)) {
+    RESTRIDE_TRY(check_values(stage.shift, "zero point", context,
+                              "a 32-bit integer that the destination can hold", fits));
+  } else if (is_float(to) && to.bytes == 1) {
+    RESTRIDE_TRY(check_values(stage.shift, "zero point", context, "0, as an 8-bit float needs",
+                              [](double zero_point) { return is_zero(zero_point); }));
+  } else {
+    return fail(StatusCode::mismatch,
+                "quantise needs an 8-bit float or integer destination, not {}", {text_of(to)});
   }
-  RESTRIDE_TRY(
-      check(spec.shift, spec.kind == Kind::dequantise ? "zero point" : "offset", "finite", any));
-  return check(spec.factor, "scale", "finite", any);
+  return check_divisors(stage.factor, "scale", context);
+}
+
+inline Status check_stage(const Stage& stage, DType from, DType to, const ListContext& context) {
+  switch (stage.kind) {
+    case Stage::Kind::cast: return {};
+    case Stage::Kind::normalise: return check_normalising(stage, from, context);
+    case Stage::Kind::denormalise: return check_normalising(stage, to, context);
+    case Stage::Kind::quantise: return check_quantising(stage, to, context);
+    default:
+      RESTRIDE_TRY(check_finite(
+          stage.shift, stage.kind == Stage::Kind::affine ? "offset" : "zero point", context));
+      return check_finite(stage.factor, "scale", context);
+  }
 }
 
 // Once this passes, the pair can be lowered with the transform.
-inline Status check_transform(const TransformSpec& spec, const Geometry& from, const Geometry& to) {
+inline Status check_transform(const TransformSpec& spec, const Geometry& from, const Geometry& to,
+                              Lifetime lifetime) {
+  if (spec.flaw != nullptr) return fail(StatusCode::unsupported, spec.flaw);
   for (const DType type : {from.dtype, to.dtype}) {
     if (is_real(type)) continue;
-    return fail(StatusCode::unsupported, "a transform needs real numbers, not {}", {text_of(type)});
+    return fail(StatusCode::unsupported,
+                type.bytes == 1 && row_of(type) != nullptr
+                    ? "{} can be moved but not cast; of the 8-bit floats, f8e4m3fn and f8e5m2 can"
+                    : "a transform needs real numbers, not {}",
+                {text_of(type)});
   }
   const int64_t src_channels = axis_or_constant(from, spec.axis).extent;
   const int64_t dst_channels = axis_or_constant(to, spec.axis).extent;
-  if (spec.map.is_set) {
+  if (spec.map.is_set)
     RESTRIDE_TRY(check_channel_map(spec.map, spec.axis, src_channels, dst_channels));
-    RESTRIDE_TRY(check_axes(without_axis(from, spec.axis), without_axis(to, spec.axis)));
-  } else {
-    RESTRIDE_TRY(check_axes(from, to));
+  RESTRIDE_TRY(check_axes(from, to, spec.map.is_set ? spec.axis : '\0'));
+  for (int i = 0; i < spec.stage_count; ++i) {
+    const Stage& stage = spec.stages[i];
+    RESTRIDE_TRY(check_stage(
+        stage, i == 0 ? from.dtype : dtype::f32, i + 1 == spec.stage_count ? to.dtype : dtype::f32,
+        {spec.axis, stage.describes_source ? src_channels : dst_channels, lifetime}));
   }
-  return check_constants(spec, from.dtype, to.dtype,
-                         spec.describes_source ? src_channels : dst_channels);
+  return {};
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,7 +1,7 @@
 // Boxes that write padding. Their source is the padding value, repeated for max_tail_bytes.
 #pragma once
 
-#include "restride/detail/lower/simplify.hpp"
+#include "restride/detail/lower/box.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -17,20 +17,6 @@ inline void fit_to_fill(Box& box, int64_t repeat_bytes) {
   const int64_t run_bytes = take_run(box);
   box.unit_bytes = run_bytes <= max_tail_bytes ? run_bytes : repeat_bytes;
   if (run_bytes > max_tail_bytes) box.loops.insert(0, {run_bytes / repeat_bytes, 0, repeat_bytes});
-}
-
-// Takes the tail off a box, as a box of its own.
-inline Box detach_tail(Box& box) {
-  Box tail = box;
-  const int64_t run_bytes = take_run(tail);
-  for (Loop& loop : tail.loops) loop.src_step_bytes = 0;
-  tail.src_offset_bytes = 0;
-  tail.dst_offset_bytes += run_bytes;
-  tail.unit_bytes = box.tail_bytes;
-  tail.fills = true;
-  tail.tail_bytes = box.tail_bytes = 0;
-  simplify(tail);
-  return tail;
 }
 
 }  // namespace RESTRIDE_ISA

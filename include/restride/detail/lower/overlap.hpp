@@ -79,7 +79,9 @@ inline Status check_distinct(const Geometry& to) {
     char axis;
   };
   FixedVector<NamedDigit, max_rank * max_digits> digits;
-  for (const Axis& axis : to.axes) {
+  // Backwards, since they are then usually sorted already.
+  for (int i = to.axes.size() - 1; i >= 0; --i) {
+    const Axis& axis = to.axes[i];
     if (axis.extent == 0) return {};
     for (const Digit& digit : axis.digits) {
       if (digit.size == 1) continue;
@@ -118,7 +120,7 @@ inline Overlap boxes_meet(const Box& read, const Box& written, int64_t distance_
   for (const Loop& loop : read.loops) sums.add(loop.dst_step_bytes, 0, loop.count - 1);
   for (const Loop& loop : written.loops) sums.add(-loop.dst_step_bytes, 0, loop.count - 1);
   const int64_t gap = distance_bytes + written.dst_offset_bytes - read.dst_offset_bytes;
-  return sums.reaches(gap - read.unit_bytes + 1, gap + written.unit_bytes + written.tail_bytes - 1);
+  return sums.reaches(gap - read.unit_bytes + 1, gap + written.unit_bytes - 1);
 }
 
 RESTRIDE_COLD inline Status buffers_overlap(Overlap overlap, int64_t distance_bytes) {
@@ -127,12 +129,12 @@ RESTRIDE_COLD inline Status buffers_overlap(Overlap overlap, int64_t distance_by
               {overlap == Overlap::yes ? "overlap" : "may overlap", magnitude(distance_bytes)});
 }
 
-// For buffers whose spans intersect. Lowering a layout onto itself lists its bytes as boxes.
+// For buffers whose spans intersect.
 RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geometry& to,
                                                bool fill_padding, int64_t distance_bytes) {
   Overlap overlap = Overlap::no;
-  lower(from, from, false, [&](const Box& read) {
-    return lower(to, to, fill_padding, [&](const Box& written) {
+  for_each_box(from, false, [&](const Box& read) {
+    return for_each_box(to, fill_padding, [&](const Box& written) {
       overlap = boxes_meet(read, written, distance_bytes);
       return overlap == Overlap::no;
     });

@@ -13,13 +13,12 @@
 
 #include <charconv>
 #include <cstdio>
+#include <string>
 
-#include "restride/detail/lower/backend.hpp"
+#include "restride/detail/cpu/machine.hpp"
 #include "restride/detail/tuning/key.hpp"
-#include "restride/tuning.hpp"
 
-namespace restride {
-namespace detail {
+namespace restride::detail {
 
 inline constexpr std::string_view tuning_magic = "restride-tuning ";
 inline constexpr int tuning_version = 1;
@@ -83,7 +82,7 @@ inline Text cpu_name() {
 }
 
 inline Text machine_identity() {
-  const CacheSizes caches = cache_sizes();
+  const CacheSizes caches = machine_caches();
   return text("{}, caches {} {} {}",
               {cpu_name(), caches.l1_bytes, caches.l2_bytes, caches.last_level_bytes});
 }
@@ -104,80 +103,4 @@ inline bool parse_entry(std::string_view& line, std::uint64_t& key, Choice& choi
 }
 
 }  // namespace RESTRIDE_ISA
-}  // namespace detail
-
-RESTRIDE_API std::string Tuning::to_text() const {
-  using detail::text;
-  std::string out = text("{}{}", {detail::tuning_magic, detail::tuning_version}).chars;
-  out.append("\nmachine ").append(detail::machine_identity().chars).append("\n");
-  for (const Entry& entry : state_) {
-    const detail::Choice& choice = entry.choice;
-    out.append(detail::hex_text(entry.key));
-    out.append(text(",{},{},{},{},",
-                    {+choice.strategy, choice.block_bytes, choice.prefetch, choice.streaming})
-                   .chars);
-    out.append(entry.label).append("\n");
-  }
-  detail::Hash hash;
-  hash.add(out);
-  return out.append("checksum ").append(detail::hex_text(hash.value())).append("\n");
-}
-
-RESTRIDE_API Status Tuning::from_text(std::string_view text) {
-  using detail::fail;
-  using detail::take_prefix;
-  const auto damaged = [](const char* why, int line = 0) {
-    return fail(StatusCode::invalid_format, "the tuning file is damaged: {}",
-                {detail::text(why, {line})});
-  };
-  if (text.size() > detail::max_tuning_bytes)
-    return fail(StatusCode::unsupported, "a tuning file has at most 4 MiB");
-  detail::Hash hash;
-  const auto read = [&](std::string_view line) {
-    hash.add(line);
-    hash.add("\n");
-    return line;
-  };
-  take_prefix(text, "\xEF\xBB\xBF");
-  std::string_view first = read(detail::take_line(text));
-  int version = 0;
-  if (!take_prefix(first, detail::tuning_magic) || !detail::parse_number(first, version)) {
-    return fail(StatusCode::invalid_format,
-                "this is not a tuning file: it does not start with \"{}{}\"",
-                {detail::tuning_magic, detail::tuning_version});
-  }
-  if (version != detail::tuning_version) {
-    return fail(StatusCode::unsupported,
-                "the tuning file has version {}, and this release reads version {}",
-                {version, detail::tuning_version});
-  }
-  std::string_view machine = read(detail::take_line(text));
-  if (!take_prefix(machine, "machine ")) return damaged("it names no machine");
-
-  std::vector<Entry> entries;
-  std::string_view line = detail::take_line(text);
-  for (; !take_prefix(line, "checksum "); line = detail::take_line(text)) {
-    if (text.empty()) return damaged("it ends before its checksum");
-    Entry entry{};
-    read(line);
-    if (!detail::parse_entry(line, entry.key, entry.choice) ||
-        entries.size() == detail::max_tuned_conversions) {
-      return damaged("line {} is not a valid entry", static_cast<int>(entries.size()) + 3);
-    }
-    entry.label = line;
-    entries.push_back(entry);
-  }
-  if (line != detail::hex_text(hash.value())) return damaged("its checksum does not match");
-  if (text.find_first_not_of(" \t\r\n") != std::string_view::npos)
-    return damaged("there is more after its checksum");
-  const detail::Text here = detail::machine_identity();
-  if (machine != detail::view_of(here)) {
-    return fail(StatusCode::mismatch,
-                "the tuning file is from another machine ({}); this one is {}",
-                {machine.substr(0, 90), here});
-  }
-  state_.swap(entries);
-  return {};
-}
-
-}  // namespace restride
+}  // namespace restride::detail

@@ -35,8 +35,8 @@ struct ByStep {
   RESTRIDE_INLINE ByStep moved(int64_t bytes) const { return {address + bytes, step_bytes}; }
 };
 
-inline bool is_evenly_spaced(const Plane& plane) {
-  return plane.rows.loops.size() == 1 && plane.cols.loops.size() == 1 && plane.padding_rows == 0;
+inline bool is_evenly_spaced(const Matrix& matrix) {
+  return matrix.rows.loops.size() == 1 && matrix.cols.loops.size() == 1 && matrix.padding_rows == 0;
 }
 
 template <template <class> class By, class T>

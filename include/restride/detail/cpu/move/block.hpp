@@ -1,7 +1,7 @@
 // What the driver hands to a kernel.
 #pragma once
 
-#include "restride/detail/cpu/move/step.hpp"
+#include "restride/detail/cpu/move/move_step.hpp"
 
 namespace restride::detail {
 
@@ -37,7 +37,7 @@ struct Prefetcher {
 // The column table runs this far past the block, for prefetching the destination.
 inline constexpr int64_t col_lookahead = 32;
 
-// A rectangle of a Plane, which explains rows and columns. A kernel may write a byte of it twice,
+// A rectangle of a Matrix, which explains rows and columns. A kernel may write a byte of it twice,
 // and nothing outside it.
 struct Block {
   const Byte* src;
@@ -50,7 +50,7 @@ struct Block {
   int64_t dst_col_step;
   int64_t dst_row_step;
   int64_t src_col_step;
-  const Plane* plane;
+  const Matrix* matrix;
   const Byte* fill;  // At least max_tail_bytes of padding.
   bool prefetch_dst;
   Prefetcher next;

@@ -20,20 +20,20 @@ RESTRIDE_INLINE Interval block_of(const Side& side, int64_t index, int64_t skew)
 // The position of one work item.
 class BlockCursor {
  public:
-  BlockCursor(const Plane& plane, int64_t item, int64_t row_skew)
-      : outer(plane.outer, item == 0 ? 0 : item / (plane.rows.blocks * plane.cols.blocks)),
-        plane_(plane),
+  BlockCursor(const Matrix& matrix, int64_t item, int64_t row_skew)
+      : outer(matrix.outer, item == 0 ? 0 : item / (matrix.rows.blocks * matrix.cols.blocks)),
+        matrix_(matrix),
         row_skew_(row_skew),
-        row_block_(item == 0 ? 0 : item / plane.cols.blocks % plane.rows.blocks),
-        col_block_(item == 0 ? 0 : item % plane.cols.blocks) {}
+        row_block_(item == 0 ? 0 : item / matrix.cols.blocks % matrix.rows.blocks),
+        col_block_(item == 0 ? 0 : item % matrix.cols.blocks) {}
 
-  Interval rows() const { return block_of(plane_.rows, row_block_, row_skew_); }
-  Interval cols() const { return block_of(plane_.cols, col_block_, 0); }
+  Interval rows() const { return block_of(matrix_.rows, row_block_, row_skew_); }
+  Interval cols() const { return block_of(matrix_.cols, col_block_, 0); }
 
   RESTRIDE_INLINE void advance() {
-    if (++col_block_ < plane_.cols.blocks) return;
+    if (++col_block_ < matrix_.cols.blocks) return;
     col_block_ = 0;
-    if (++row_block_ < plane_.rows.blocks) return;
+    if (++row_block_ < matrix_.rows.blocks) return;
     row_block_ = 0;
     outer.advance();
   }
@@ -41,44 +41,54 @@ class BlockCursor {
   Odometer<max_loops> outer;
 
  private:
-  const Plane& plane_;
+  const Matrix& matrix_;
   int64_t row_skew_;
   int64_t row_block_;
   int64_t col_block_;
 };
 
 // Sets what is the same for all of a step's blocks.
-RESTRIDE_INLINE void start_block(const Step& step, const Byte* fill, const OffsetTable& src_rows,
-                                 const OffsetTable& dst_cols, Block& block) {
-  const Plane& plane = step.plane;
+RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill,
+                                 const OffsetTable& src_rows, const OffsetTable& dst_cols,
+                                 Block& block) {
+  const Matrix& matrix = step.matrix;
   block.src_rows = src_rows.entries;
   block.dst_cols = dst_cols.entries;
-  block.src_row_step = src_step(plane.rows);
-  block.dst_row_step = dst_step(plane.rows);
-  block.src_col_step = src_step(plane.cols);
-  block.dst_col_step = dst_step(plane.cols);
-  block.plane = &plane;
+  block.src_row_step = src_step(matrix.rows);
+  block.dst_row_step = dst_step(matrix.rows);
+  block.src_col_step = src_step(matrix.cols);
+  block.dst_col_step = dst_step(matrix.cols);
+  block.matrix = &matrix;
   block.fill = fill;
   block.prefetch_dst = step.prefetches;
 }
 
 class Driver {
  public:
-  Driver(const Step& step, const Byte* src, Byte* dst, const Byte* fill)
+  Driver(const MoveStep& step, const Buffers& buffers)
       : step_(step),
-        plane_(step.plane),
-        src_(src),
-        dst_(dst),
-        src_rows_(plane_.rows, OffsetTable::Of::src),
-        next_src_rows_(plane_.rows, OffsetTable::Of::src),
-        dst_cols_(plane_.cols, OffsetTable::Of::dst) {
-    start_block(step, fill, src_rows_, dst_cols_, block_);
-    if (plane_.padding_rows != 0) fill_padding_row(fill);
+        matrix_(step.matrix),
+        src_(buffers.src),
+        dst_(buffers.dst),
+        scratch_(buffers.scratch),
+        src_rows_(matrix_.rows, OffsetTable::Of::src, scratch_),
+        dst_cols_(matrix_.cols, OffsetTable::Of::dst, scratch_),
+        next_src_rows_(step.prefetches ? matrix_.rows : no_side, OffsetTable::Of::src, scratch_),
+        padding_row_(scratch_.take<Byte>(padding_row_bytes(matrix_))) {
+    start_block(step, buffers.fill, src_rows_, dst_cols_, block_);
+    for (int64_t i = 0; i < padding_row_bytes(matrix_); i += line_bytes)
+      move_exactly<line_bytes>(padding_row_ + i, buffers.fill);
   }
 
-  RESTRIDE_NOINLINE void run(int64_t first, int64_t last) {
-    BlockCursor cursor(plane_, first, row_skew());
-    for (int64_t item = first; item < last; ++item) {
+  static int64_t scratch_bytes(const MoveStep& step) {
+    const Matrix& matrix = step.matrix;
+    return (step.prefetches ? 2 : 1) * OffsetTable::scratch_bytes(matrix.rows) +
+           OffsetTable::scratch_bytes(matrix.cols) + padding_row_bytes(matrix);
+  }
+
+  RESTRIDE_NOINLINE void run(Interval items) {
+    BlockCursor cursor(matrix_, items.begin, row_skew());
+    for (int64_t done = 0; done < items.count; ++done) {
       place_block(cursor);
       cursor.advance();
       if (step_.prefetches) aim_prefetcher(cursor);
@@ -89,17 +99,25 @@ class Driver {
   }
 
  private:
+  static constexpr Side no_side{};
+
+  static int64_t padding_row_bytes(const Matrix& matrix) {
+    if (matrix.padding_rows == 0) return 0;
+    return round_up(lesser(2 * matrix.cols.block * matrix.unit_bytes, max_padding_row_bytes),
+                    line_bytes);
+  }
+
   // Puts the boundaries between row blocks on the destination's cache lines, wherever the buffer
   // starts. Then only the two ends of a column are partial lines.
   int64_t row_skew() const {
-    const Side& rows = plane_.rows;
-    if (rows.blocks == 1 || dst_step(rows) != plane_.unit_bytes) return 0;
-    const int64_t skew = bytes_past_line(dst_) / plane_.unit_bytes;
+    const Side& rows = matrix_.rows;
+    if (rows.blocks == 1 || dst_step(rows) != matrix_.unit_bytes) return 0;
+    const int64_t skew = bytes_past_line(dst_) / matrix_.unit_bytes;
     return skew <= rows.block / 2 ? skew : 0;
   }
 
   int64_t data_rows(const Interval& rows) const {
-    return clamp(plane_.rows.count - plane_.padding_rows - rows.begin, 0, rows.count);
+    return clamp(matrix_.rows.count - matrix_.padding_rows - rows.begin, 0, rows.count);
   }
 
   RESTRIDE_INLINE void place_block(const BlockCursor& cursor) {
@@ -128,65 +146,60 @@ class Driver {
     Prefetcher& next = block_.next;
     next.base = src_ + (cursor.outer.src_bytes + next_src_rows_.seek(rows.begin, count) +
                         cols.begin * block_.src_col_step);
-    next.row_bytes = (cols.count - 1) * block_.src_col_step + plane_.unit_bytes;
+    next.row_bytes = (cols.count - 1) * block_.src_col_step + matrix_.unit_bytes;
     next.next_row = next_src_rows_.entries;
     next.last_row = next.next_row + count;
     next.line = next.row_end;
     const int64_t gap_bytes = block_.src_row_step - next.row_bytes;
-    if (plane_.rows.loops.size() == 1 && gap_bytes >= 0 && gap_bytes < line_bytes) {
+    if (matrix_.rows.loops.size() == 1 && gap_bytes >= 0 && gap_bytes < line_bytes) {
       // Rows that share lines are walked as one.
       next.row_bytes = count * block_.src_row_step;
       next.last_row = next.next_row + lesser(count, 1);
     }
   }
 
-  void fill_padding_row(const Byte* fill) {
-    const int64_t bytes = lesser(2 * plane_.cols.block * plane_.unit_bytes, max_padding_row_bytes);
-    for (int64_t i = 0; i < bytes; i += line_bytes)
-      move_exactly<line_bytes>(padding_row_ + i, fill);
-  }
-
-  const Step& step_;
-  const Plane& plane_;
+  const MoveStep& step_;
+  const Matrix& matrix_;
   const Byte* src_;
   Byte* dst_;
+  Arena scratch_;
   Block block_;
   OffsetTable src_rows_;
-  OffsetTable next_src_rows_;
   OffsetTable dst_cols_;
-  alignas(line_bytes) Byte padding_row_[max_padding_row_bytes];
+  OffsetTable next_src_rows_;
+  Byte* padding_row_;
 };
 
-// Where each plane is one plain block, all are alike but for their addresses. Tiny tensors and
-// small planes would feel the Driver's bookkeeping.
-inline void run_whole_planes(const Step& step, const Byte* src, Byte* dst, const Byte* fill,
-                             int64_t first, int64_t last) {
-  const Plane& plane = step.plane;
-  OffsetTable src_rows(plane.rows, OffsetTable::Of::src);
-  OffsetTable dst_cols(plane.cols, OffsetTable::Of::dst);
+// Where each matrix is one plain block, all are alike but for their addresses. Tiny tensors and
+// small matrices would feel the Driver's bookkeeping.
+inline void run_whole_matrices(const MoveStep& step, const Buffers& buffers, Interval items) {
+  const Matrix& matrix = step.matrix;
+  Arena scratch = buffers.scratch;
+  OffsetTable src_rows(matrix.rows, OffsetTable::Of::src, scratch);
+  OffsetTable dst_cols(matrix.cols, OffsetTable::Of::dst, scratch);
   Block block;
-  start_block(step, fill, src_rows, dst_cols, block);
-  block.rows = plane.rows.count;
-  block.cols = plane.cols.count;
+  start_block(step, buffers.fill, src_rows, dst_cols, block);
+  block.rows = matrix.rows.count;
+  block.cols = matrix.cols.count;
   src_rows.seek(0, block.rows);
   dst_cols.seek(0, block.cols);
-  Odometer position(plane.outer, first);
-  for (int64_t item = first; item < last; ++item, position.advance()) {
-    block.src = src + position.src_bytes;
-    block.dst = dst + position.dst_bytes;
+  Odometer position(matrix.outer, items.begin);
+  for (int64_t done = 0; done < items.count; ++done, position.advance()) {
+    block.src = buffers.src + position.src_bytes;
+    block.dst = buffers.dst + position.dst_bytes;
     step.kernel(block);
   }
 }
 
-inline void run_blocks(const Step& step, const Byte* src, Byte* dst, const Byte* fill,
-                       int64_t first, int64_t last) {
-  Driver(step, src, dst, fill).run(first, last);
+inline void run_blocks(const MoveStep& step, const Buffers& buffers, Interval items) {
+  Driver(step, buffers).run(items);
 }
 
-inline Walk walk_for(const Step& step) {
-  const Plane& plane = step.plane;
-  const bool plain = !step.prefetches && !step.streams && plane.padding_rows == 0;
-  return plain && plane.rows.blocks == 1 && plane.cols.blocks == 1 ? run_whole_planes : run_blocks;
+inline Walk walk_for(const MoveStep& step) {
+  const Matrix& matrix = step.matrix;
+  const bool plain = !step.prefetches && !step.streams && matrix.padding_rows == 0;
+  return plain && matrix.rows.blocks == 1 && matrix.cols.blocks == 1 ? run_whole_matrices
+                                                                     : run_blocks;
 }
 
 }  // namespace RESTRIDE_ISA

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "restride/detail/cpu/move/block.hpp"
-#include "restride/detail/cpu/move/plane.hpp"
+#include "restride/detail/cpu/move/shaping.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -47,16 +47,27 @@ class Odometer {
 class OffsetTable {
  public:
   enum class Of { src, dst };
-  static constexpr int64_t capacity = 2 * max_listed_block + col_lookahead + 4;
 
-  OffsetTable(const Side& side, Of buffer)
-      : side_(side), period_(period_of(side)), of_src_(buffer == Of::src) {}
+  // A side's last block can be twice as long as the others, and lists are made four at a time.
+  static int64_t capacity(const Side& side) {
+    return side.listed ? lesser(side.count, 2 * side.block) + col_lookahead + 3 : 0;
+  }
+
+  static int64_t scratch_bytes(const Side& side) {
+    return Arena::room_for<int64_t>(capacity(side));
+  }
+
+  OffsetTable(const Side& side, Of buffer, Arena& scratch)
+      : entries(scratch.take<int64_t>(capacity(side))),
+        side_(side),
+        period_(period_of(side)),
+        of_src_(buffer == Of::src) {}
 
   // Lists `count` entries from `begin` on, if the side wants it. Returns what they are relative to.
   RESTRIDE_INLINE int64_t seek(int64_t begin, int64_t count) {
     if (side_.loops.size() <= 1) {
       if (side_.listed && count > count_) list(0, count);
-      return begin * step_of(side_.loops[0]);
+      return begin * step_of(side_.loops.items[0]);
     }
     const int64_t periods = begin == 0 ? 0 : divide_down(begin, period_);
     const int64_t first = begin - periods * period_;
@@ -70,7 +81,7 @@ class OffsetTable {
     count_ = lesser(count_, begin);
   }
 
-  int64_t entries[capacity];
+  int64_t* const entries;
 
  private:
   int64_t step_of(const Loop& loop) const {
@@ -78,6 +89,7 @@ class OffsetTable {
   }
 
   RESTRIDE_INLINE void list(int64_t first, int64_t count) {
+    RESTRIDE_ASSERT(count + 3 <= capacity(side_));
     first_ = first;
     count_ = count;
     if (side_.loops.size() > 1) return list_nested(first, count);
@@ -101,7 +113,7 @@ class OffsetTable {
   // Up to three more than `count`. Unsigned, since entries past the side's end may wrap; those are
   // at most prefetched.
   RESTRIDE_INLINE void list_run(int64_t* into, int64_t count, int64_t start) const {
-    const auto step_bytes = static_cast<std::uint64_t>(step_of(side_.loops[0]));
+    const auto step_bytes = static_cast<std::uint64_t>(step_of(side_.loops.items[0]));
     auto offset = static_cast<std::uint64_t>(start);
     for (int64_t i = 0; i < count; i += 4) {
       RESTRIDE_UNROLL

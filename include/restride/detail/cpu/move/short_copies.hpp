@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "restride/detail/cpu/move/step.hpp"
+#include "restride/detail/cpu/move/move_step.hpp"
 #include "restride/detail/cpu/simd/simd.hpp"
 
 namespace restride::detail {

@@ -5,6 +5,7 @@
 #include "restride/detail/cpu/move/kernels/contiguous.hpp"
 #include "restride/detail/cpu/move/kernels/deinterleave.hpp"
 #include "restride/detail/cpu/move/kernels/interleave.hpp"
+#include "restride/detail/cpu/move/kernels/padded_runs.hpp"
 #include "restride/detail/cpu/move/kernels/runs.hpp"
 #include "restride/detail/cpu/move/kernels/shuffle.hpp"
 #include "restride/detail/cpu/move/kernels/splat.hpp"
@@ -16,7 +17,8 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-// The cheapest estimate wins, and the earlier row on a tie.
+// The cheapest estimate wins, and the earlier row on a tie. Between them, `runs`, `strided` and
+// `padded_runs` take every box.
 inline constexpr Strategy strategies[] = {
     contiguous::strategy,    //
     interleave::strategy,    //
@@ -27,11 +29,13 @@ inline constexpr Strategy strategies[] = {
     shuffle::strategy,       //
     runs::strategy,          //
     strided::strategy,       //
+    padded_runs::strategy,   //
     two_passes::strategy,
 };
 
-// Leaves the plane fitted to the strategy that it returns.
-inline const Strategy* choose_strategy(const Box& box, const Conditions& conditions, Plane& plane) {
+// Leaves the matrix fitted to the strategy that it returns.
+inline const Strategy& choose_strategy(const Box& box, const Conditions& conditions,
+                                       Matrix& matrix) {
   const Strategy* best = nullptr;
   const Strategy* last_tried = nullptr;
   double best_cost = 0;
@@ -42,51 +46,53 @@ inline const Strategy* choose_strategy(const Box& box, const Conditions& conditi
       continue;
     }
     last_tried = &strategy;
-    start_plane(box, plane);
-    if (!strategy.fit(plane)) continue;
-    if (is_wanted || conditions.search == Search::first_fit) return &strategy;
-    const double cost = strategy.cost(plane);
+    start_matrix(box, matrix);
+    if (!strategy.fit(matrix)) continue;
+    if (is_wanted || conditions.search == Search::first_fit) return strategy;
+    const double cost = strategy.cost(matrix);
     if (best == nullptr || cost < best_cost) {
       best = &strategy;
       best_cost = cost;
     }
   }
-  if (best != nullptr && best != last_tried) {
-    start_plane(box, plane);
-    best->fit(plane);
+  RESTRIDE_ASSERT(best != nullptr);
+  if (best != last_tried) {
+    start_matrix(box, matrix);
+    best->fit(matrix);
   }
-  return best;
+  return *best;
 }
 
 inline double cost_of_one_pass(const Box& box) {
-  Plane plane;
-  return choose_strategy(box, in_cache(0), plane)->cost(plane);
+  Matrix matrix;
+  return choose_strategy(box, in_cache(0), matrix).cost(matrix);
 }
 
-inline bool prepare_step(const Box& box, const Conditions& given, Step& step) {
-  Plane& plane = step.plane;
-  const Strategy* strategy = choose_strategy(box, given, plane);
-  if (strategy == nullptr) return false;
+inline void prepare_step(const Box& box, const Conditions& given, MoveStep& step) {
+  Matrix& matrix = step.matrix;
+  const Strategy& strategy = choose_strategy(box, given, matrix);
 
   Conditions conditions = given;
   if (!simd::has_streaming) conditions.streaming = Streaming::none;
-  step.strategy = strategy->name;
-  step.reason = strategy->reason;
+  step.strategy = strategy.name;
+  step.reason = strategy.reason;
   step.fills = box.fills;
   step.walk = nullptr;
   step.prefetches = step.streams = false;
-  strategy->prepare(step, conditions);
-  if (step.prefetches) sort_by_nearness(plane.outer);
-  if (step.walk == nullptr) step.walk = walk_for(step);
-  step.work_items = plane.rows.blocks * plane.cols.blocks * iteration_count(plane.outer);
-  return true;
+  strategy.prepare(step, conditions);
+  if (step.prefetches) sort_by_nearness(matrix.outer);
+  if (step.walk == nullptr) {
+    step.walk = walk_for(step);
+    step.scratch_bytes = Driver::scratch_bytes(step);
+  }
+  step.work_items = matrix.rows.blocks * matrix.cols.blocks * iteration_count(matrix.outer);
 }
 
 inline const char* strategy_name(int index) {
   return to_size(index) < sizeof strategies / sizeof(Strategy) ? strategies[index].name : nullptr;
 }
 
-inline constexpr TierTable tier_table{prepare_step, strategy_name};
+inline constexpr MoveKernels move_kernels{prepare_step, strategy_name};
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

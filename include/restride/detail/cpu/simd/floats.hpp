@@ -4,14 +4,22 @@
 //   as_words, as_floats          the same bits
 //   to_floats, round_to_words    from and to signed integers, to nearest even
 //   load_words<T>                integers of 1 to 4 bytes, extended as T's sign says
+//   load_words_reversed<T>       the same, with the last first
 //   store_words<T>               `batch` registers of values that T can hold
 //   is_above                     all ones where a > b as signed integers
+//   reversed                     the last lane first
 //   min, max, divide             the last correctly rounded under any flags
 //   hidden                       the same value, which the optimiser no longer knows
 //   has_half                     whether load_half and store_half convert f16 in hardware
+//
+//   Doubles, Longs, double_lanes as many f64 as 64-bit patterns, with the usual operators and with
+//                                min, max, divide and hidden
+//   as_longs, as_doubles         the same bits
+//   load_longs, store_longs      with no alignment
 #pragma once
 
 #include "restride/detail/cpu/simd/simd.hpp"
+#include "restride/detail/element/small_floats.hpp"
 
 #if RESTRIDE_TIER_IS(portable)
 #include "restride/detail/cpu/simd/portable_floats.hpp"
@@ -24,6 +32,22 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace simd {
+
+#if RESTRIDE_TIER_IS(portable)
+using Lanes = ScalarLanes;
+#else
+// As element/small_floats.hpp takes them.
+struct Lanes {
+  using Words = simd::Words;
+  using Floats = simd::Floats;
+
+  RESTRIDE_INLINE static Words as_words(Floats values) { return simd::as_words(values); }
+  RESTRIDE_INLINE static Floats as_floats(Words bits) { return simd::as_floats(bits); }
+  RESTRIDE_INLINE static Floats to_floats(Words integers) { return simd::to_floats(integers); }
+  RESTRIDE_INLINE static Words is_above(Words a, Words b) { return simd::is_above(a, b); }
+  RESTRIDE_INLINE static Floats hidden(Floats values) { return simd::hidden(values); }
+};
+#endif
 
 // Declared for every tier, so that `if constexpr` can discard the calls.
 template <class Pointer>

@@ -12,10 +12,13 @@ namespace simd {
 
 using Floats = xsimd::batch<float, Arch>;
 using Words = xsimd::batch<std::uint32_t, Arch>;
+using Doubles = xsimd::batch<double, Arch>;
+using Longs = xsimd::batch<std::uint64_t, Arch>;
 using xsimd::max;
 using xsimd::min;
 
 inline constexpr int float_lanes = 4;
+inline constexpr int double_lanes = 2;
 inline constexpr int batch = 4;
 inline constexpr bool has_half = true;
 
@@ -32,13 +35,25 @@ RESTRIDE_INLINE Words is_above(Words a, Words b) {
   return vcgtq_s32(vreinterpretq_s32_u32(a), vreinterpretq_s32_u32(b));
 }
 
-RESTRIDE_INLINE Floats hidden(Floats values) {
+RESTRIDE_INLINE Floats reversed(Floats values) {
+  const float32x4_t swapped_pairs = vrev64q_f32(values);
+  return vextq_f32(swapped_pairs, swapped_pairs, 2);
+}
+
+template <class Real>
+RESTRIDE_INLINE xsimd::batch<Real, Arch> hidden(xsimd::batch<Real, Arch> values) {
   RESTRIDE_HIDE("+w", values.data);
   return values;
 }
 
 // A divisor that is seen twice could be replaced by its reciprocal.
 RESTRIDE_INLINE Floats divide(Floats a, Floats b) { return vdivq_f32(a, hidden(b)); }
+RESTRIDE_INLINE Doubles divide(Doubles a, Doubles b) { return vdivq_f64(a, hidden(b)); }
+
+RESTRIDE_INLINE Longs as_longs(Doubles values) { return vreinterpretq_u64_f64(values); }
+RESTRIDE_INLINE Doubles as_doubles(Longs bits) { return vreinterpretq_f64_u64(bits); }
+RESTRIDE_INLINE Longs load_longs(const Byte* src) { return vreinterpretq_u64_u8(load(src)); }
+RESTRIDE_INLINE void store_longs(Byte* dst, Longs bits) { store(dst, vreinterpretq_u8_u64(bits)); }
 
 template <int Bytes>
 RESTRIDE_INLINE uint8x8_t load_low(const Byte* src) {
@@ -59,6 +74,11 @@ RESTRIDE_INLINE Words load_words(const Byte* src) {
     const uint8x8_t bytes = load_low<4 * sizeof(T)>(src);
     return vmovl_u16(sizeof(T) == 1 ? vget_low_u16(vmovl_u8(bytes)) : vreinterpret_u16_u8(bytes));
   }
+}
+
+template <class T>
+RESTRIDE_INLINE Words load_words_reversed(const Byte* src) {
+  return as_words(reversed(as_floats(load_words<T>(src))));
 }
 
 template <class T>

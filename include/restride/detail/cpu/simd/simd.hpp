@@ -31,6 +31,8 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace simd {
 
+static_assert(lanes <= 2, "load_lanes() and store_lanes() have an address for only two lanes");
+
 inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
 

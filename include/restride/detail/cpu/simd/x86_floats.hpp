@@ -12,33 +12,53 @@ namespace simd {
 
 using Floats = xsimd::batch<float, Arch>;
 using Words = xsimd::batch<std::uint32_t, Arch>;
+using Doubles = xsimd::batch<double, Arch>;
+using Longs = xsimd::batch<std::uint64_t, Arch>;
 using xsimd::max;
 using xsimd::min;
 
 inline constexpr int float_lanes = static_cast<int>(Floats::size);
+inline constexpr int double_lanes = static_cast<int>(Doubles::size);
 inline constexpr int batch = 4;
 
 #if RESTRIDE_TIER_IS(avx2)
 RESTRIDE_INLINE Words as_words(Floats values) { return _mm256_castps_si256(values); }
 RESTRIDE_INLINE Floats as_floats(Words bits) { return _mm256_castsi256_ps(bits); }
+RESTRIDE_INLINE Longs as_longs(Doubles values) { return _mm256_castpd_si256(values); }
+RESTRIDE_INLINE Doubles as_doubles(Longs bits) { return _mm256_castsi256_pd(bits); }
+RESTRIDE_INLINE Floats reversed(Floats values) {
+  return _mm256_permutevar8x32_ps(values, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
+}
 #else
 RESTRIDE_INLINE Words as_words(Floats values) { return _mm_castps_si128(values); }
 RESTRIDE_INLINE Floats as_floats(Words bits) { return _mm_castsi128_ps(bits); }
+RESTRIDE_INLINE Longs as_longs(Doubles values) { return _mm_castpd_si128(values); }
+RESTRIDE_INLINE Doubles as_doubles(Longs bits) { return _mm_castsi128_pd(bits); }
+RESTRIDE_INLINE Floats reversed(Floats values) { return _mm_shuffle_ps(values, values, 0x1B); }
 #endif
 
 RESTRIDE_INLINE Floats to_floats(Words integers) { return RESTRIDE_MM(cvtepi32_ps)(integers); }
 RESTRIDE_INLINE Words round_to_words(Floats values) { return RESTRIDE_MM(cvtps_epi32)(values); }
 RESTRIDE_INLINE Words is_above(Words a, Words b) { return RESTRIDE_MM(cmpgt_epi32)(a, b); }
 
-RESTRIDE_INLINE Floats hidden(Floats values) {
+template <class Real>
+RESTRIDE_INLINE xsimd::batch<Real, Arch> hidden(xsimd::batch<Real, Arch> values) {
   RESTRIDE_HIDE("+x", values.data);
   return values;
 }
 
 RESTRIDE_INLINE Floats divide(Floats a, Floats b) {
-  RESTRIDE_X86_DIVIDE(a, b);
+  RESTRIDE_X86_DIVIDE("divps", a, b);
   return a;
 }
+
+RESTRIDE_INLINE Doubles divide(Doubles a, Doubles b) {
+  RESTRIDE_X86_DIVIDE("divpd", a, b);
+  return a;
+}
+
+RESTRIDE_INLINE Longs load_longs(const Byte* src) { return load(src).data; }
+RESTRIDE_INLINE void store_longs(Byte* dst, Longs bits) { store(dst, bits.data); }
 
 template <int Bytes>
 RESTRIDE_INLINE __m128i load_low(const Byte* src) {
@@ -70,6 +90,43 @@ RESTRIDE_INLINE Words load_words(const Byte* src) {
                                : RESTRIDE_MM(cvtepu16_epi32)(narrow);
 #endif
   }
+}
+
+// One byte shuffle both widens and reverses, where a widening load and a permute would be two. A
+// signed element goes to the top of its word, for a shift to extend.
+template <class T>
+struct ReversingPattern {
+  static constexpr int bytes = sizeof(T);
+  static constexpr int start = std::is_signed_v<T> ? 4 - bytes : 0;
+  Byte source_of[sizeof(Vector)] = {};
+
+  constexpr ReversingPattern() {
+    constexpr int zero = 0x80;
+    for (int i = 0; i < 4 * float_lanes; ++i) {
+      const int byte = i % 4 - start;
+      source_of[i] = static_cast<Byte>(
+          byte >= 0 && byte < bytes ? (float_lanes - 1 - i / 4) * bytes + byte : zero);
+    }
+  }
+};
+
+template <class T>
+RESTRIDE_INLINE Words load_words_reversed(const Byte* src) {
+#if !RESTRIDE_TIER_IS(sse2)
+  if constexpr (sizeof(T) < 4) {
+    static constexpr ReversingPattern<T> pattern;
+    const __m128i narrow = load_low<float_lanes * sizeof(T)>(src);
+#if RESTRIDE_TIER_IS(avx2)
+    const Vector repeated =
+        sizeof(T) == 1 ? _mm256_broadcastq_epi64(narrow) : _mm256_broadcastsi128_si256(narrow);
+#else
+    const Vector repeated = narrow;
+#endif
+    const Vector words = shuffle_bytes(repeated, load(pattern.source_of));
+    return std::is_signed_v<T> ? RESTRIDE_MM(srai_epi32)(words, 8 * pattern.start) : words.data;
+  }
+#endif
+  return as_words(reversed(as_floats(load_words<T>(src))));
 }
 
 // The packs work within lanes, so AVX2 puts their results in order afterwards.

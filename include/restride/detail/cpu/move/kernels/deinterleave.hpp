@@ -10,9 +10,6 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace deinterleave {
 
-// The source is one stream, and the hardware stops fetching it at the end of each page.
-inline constexpr int prefetch_bytes = 4096;
-
 template <int Bytes, int Slots>
 struct Kernels {
   using Network = simd::PixelNetwork<Bytes, Slots>;
@@ -69,7 +66,8 @@ struct Kernels {
         network.load_planes(src + (pixel + i * Network::pixels) * pixel_bytes, vectors[i]);
       RESTRIDE_UNROLL
       for (int channel = 0; channel < Slots; ++channel) {
-        RESTRIDE_PREFETCH_L2(src + pixel * pixel_bytes + channel * line_bytes + prefetch_bytes);
+        RESTRIDE_PREFETCH_L2(src + pixel * pixel_bytes + channel * line_bytes +
+                             thresholds::deinterleave_prefetch_bytes);
         RESTRIDE_UNROLL
         for (int i = 0; i < line_vectors; ++i) {
           simd::stream(planes[channel] + pixel * Bytes + i * simd::vector_bytes,
@@ -84,10 +82,10 @@ struct Kernels {
   static void widened(Block& block) {
     const Block b = block;
     const int64_t used_bytes = b.cols * Bytes;
-    const bool listed = b.plane->rows.listed;
+    const bool listed = b.matrix->rows.listed;
     const bool ascending = !listed && b.src_row_step >= used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
-    const auto chunk = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
+    const auto convert_pixels = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
       const Byte* src = listed ? b.src : b.src + first * b.src_row_step;
       int64_t i = 0;
       for (; listed && i < count; ++i) {
@@ -102,55 +100,57 @@ struct Kernels {
       }
       run(buffer, b.dst + first * Bytes, b.dst_cols, b.cols, count);
     };
-    pixels::for_each_chunk(b.rows, pixels::buffer_bytes / pixel_bytes, Network::pixels, chunk);
+    pixels::for_each_bufferful(b.rows, pixels::buffer_bytes / pixel_bytes, Network::pixels,
+                               convert_pixels);
   }
 };
 
-inline bool is_direct(const Plane& plane) {
-  const int64_t slots = src_step(plane.rows) >> log2_of(plane.unit_bytes);
-  return plane.rows.loops.size() == 1 && slots * plane.unit_bytes == src_step(plane.rows) &&
-         plane.cols.count <= slots && pixels::has_network(plane.unit_bytes, slots);
+inline bool is_direct(const Matrix& matrix) {
+  const int64_t slots = src_step(matrix.rows) >> log2_of(matrix.unit_bytes);
+  return matrix.rows.loops.size() == 1 && slots * matrix.unit_bytes == src_step(matrix.rows) &&
+         matrix.cols.count <= slots && pixels::has_network(matrix.unit_bytes, slots);
 }
 
-inline int64_t slots(const Plane& plane) {
-  return is_direct(plane) ? src_step(plane.rows) / plane.unit_bytes
-                          : ceil_power_of_two(plane.cols.count);
+inline int64_t slots(const Matrix& matrix) {
+  return is_direct(matrix) ? src_step(matrix.rows) / matrix.unit_bytes
+                           : ceil_power_of_two(matrix.cols.count);
 }
 
-inline bool fit(Plane& plane) {
-  const int64_t bytes = plane.unit_bytes;
-  if (!is_vector_element(bytes) || plane.tail_bytes != 0) return false;
-  if (!take_row_loop(plane, bytes)) return false;
-  while (take_col_loop(plane, plane.cols.count * bytes, pixels::max_channels(bytes))) {
+inline bool fit(Matrix& matrix) {
+  const int64_t bytes = matrix.unit_bytes;
+  if (!is_vector_element(bytes) || matrix.tail_bytes != 0) return false;
+  if (!take_row_loop(matrix, bytes)) return false;
+  while (take_col_loop(matrix, matrix.cols.count * bytes, pixels::max_channels(bytes))) {
   }
-  const bool needs_more = plane.rows.count < pixels::min_pixels(bytes) || !is_direct(plane);
-  while (needs_more && plane.rows.count < pixels::enough_pixels && extend_rows(plane)) {
+  const bool needs_more = matrix.rows.count < pixels::min_pixels(bytes) || !is_direct(matrix);
+  while (needs_more && matrix.rows.count < pixels::enough_pixels && extend_rows(matrix)) {
   }
-  plane.rows.listed = plane.rows.loops.size() > 1;
-  const bool direct = is_direct(plane);
-  const bool spares_last_pixel = direct && plane.cols.count < slots(plane);
-  plane.cols.listed = true;
-  plane.cols.granule = plane.cols.count;
-  plane.rows.granule = pixels::min_pixels(bytes) * (spares_last_pixel ? 2 : 1);
-  return plane.rows.count >= pixels::min_pixels(bytes) + (spares_last_pixel ? 1 : 0) &&
-         (direct || pixels::can_widen(bytes, plane.cols.count));
+  matrix.rows.listed = matrix.rows.loops.size() > 1;
+  const bool direct = is_direct(matrix);
+  const bool spares_last_pixel = direct && matrix.cols.count < slots(matrix);
+  matrix.cols.listed = true;
+  matrix.cols.granule = matrix.cols.count;
+  matrix.rows.granule = pixels::min_pixels(bytes) * (spares_last_pixel ? 2 : 1);
+  return matrix.rows.count >= pixels::min_pixels(bytes) + (spares_last_pixel ? 1 : 0) &&
+         (direct || pixels::can_widen(bytes, matrix.cols.count));
 }
 
-inline double cost(const Plane& plane) {
-  return pixels::network_cost(plane, plane.cols.count, slots(plane), plane.rows.count,
-                              !is_direct(plane), magnitude(src_step(plane.rows)) > line_bytes);
+inline double cost(const Matrix& matrix) {
+  return pixels::network_cost(matrix, matrix.cols.count, slots(matrix), matrix.rows.count,
+                              !is_direct(matrix), magnitude(src_step(matrix.rows)) > line_bytes);
 }
 
-inline void prepare(Step& step, const Conditions& conditions) {
-  Plane& plane = step.plane;
-  step.streams = is_direct(plane) && plane.cols.count == slots(plane) &&
-                 cols_share_alignment(plane) &&
-                 pixels::should_stream(plane, slots(plane), conditions);
-  const int64_t block_bytes =
-      step.streams ? 4 * conditions.block_bytes : conditions.block_bytes / 2;
-  set_block(plane.rows, block_bytes / (slots(plane) * plane.unit_bytes));
-  set_block(plane.cols, plane.cols.count);
-  step.kernel = pixels::find_kernel<Kernels>(step, slots(plane), !is_direct(plane));
+inline void prepare(MoveStep& step, const Conditions& conditions) {
+  Matrix& matrix = step.matrix;
+  step.streams = is_direct(matrix) && matrix.cols.count == slots(matrix) &&
+                 cols_share_alignment(matrix) &&
+                 pixels::should_stream(matrix, slots(matrix), conditions);
+  const int64_t block_bytes = step.streams
+                                  ? thresholds::streamed_pixels_l1s * conditions.block_bytes
+                                  : conditions.block_bytes / thresholds::pixel_block_divisor;
+  set_block(matrix.rows, block_bytes / (slots(matrix) * matrix.unit_bytes));
+  set_block(matrix.cols, matrix.cols.count);
+  step.kernel = pixels::find_kernel<Kernels>(step, slots(matrix), !is_direct(matrix));
 }
 
 inline constexpr Strategy strategy{"deinterleave", "interleaved pixels become a few planes", fit,

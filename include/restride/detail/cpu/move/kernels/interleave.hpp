@@ -11,9 +11,6 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace interleave {
 
-// The destination is one stream, and the hardware fetches too little of it ahead of the stores.
-inline constexpr int prefetch_bytes = 2048;
-
 template <int Bytes, int Channels>
 struct Kernels {
   using Network = simd::PixelNetwork<Bytes, Channels>;
@@ -41,7 +38,7 @@ struct Kernels {
       load(planes, pixel, vectors);
       RESTRIDE_UNROLL
       for (int i = 0; i < Network::pixels * pixel_bytes; i += line_bytes)
-        RESTRIDE_PREFETCH_L1(dst + pixel * pixel_bytes + i + prefetch_bytes);
+        RESTRIDE_PREFETCH_L1(dst + pixel * pixel_bytes + i + thresholds::interleave_prefetch_bytes);
       network.store_pixels(dst + pixel * pixel_bytes, vectors);
     }
   }
@@ -80,10 +77,10 @@ struct Kernels {
   static void widened(Block& block) {
     const Block b = block;
     const int64_t used_bytes = b.rows * Bytes;
-    const bool listed = b.plane->cols.listed;
+    const bool listed = b.matrix->cols.listed;
     const bool dense = !listed && b.dst_col_step == used_bytes;
     alignas(line_bytes) Byte buffer[pixels::buffer_bytes];
-    const auto chunk = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
+    const auto convert_pixels = [&](int64_t first, int64_t count) RESTRIDE_INLINE_LAMBDA {
       run(b.src + first * Bytes, b.src_rows, b.rows, buffer, count);
       for (int64_t i = 0; listed && i < count; ++i) {
         move_ends<pixel_bytes / 2>(b.dst + b.dst_cols[first + i], buffer + i * pixel_bytes,
@@ -99,51 +96,53 @@ struct Kernels {
         move_ends<pixel_bytes / 2>(dst + i * b.dst_col_step, buffer + i * pixel_bytes, used_bytes);
       }
     };
-    pixels::for_each_chunk(b.cols, pixels::buffer_bytes / pixel_bytes, Network::pixels, chunk);
+    pixels::for_each_bufferful(b.cols, pixels::buffer_bytes / pixel_bytes, Network::pixels,
+                               convert_pixels);
   }
 };
 
-inline bool is_direct(const Plane& plane) {
-  return pixels::has_network(plane.unit_bytes, plane.rows.count) &&
-         cols_are_dense(plane, plane.rows.count);
+inline bool is_direct(const Matrix& matrix) {
+  return pixels::has_network(matrix.unit_bytes, matrix.rows.count) &&
+         cols_are_dense(matrix, matrix.rows.count);
 }
 
-inline int64_t slots(const Plane& plane) {
-  return is_direct(plane) ? plane.rows.count : ceil_power_of_two(plane.rows.count);
+inline int64_t slots(const Matrix& matrix) {
+  return is_direct(matrix) ? matrix.rows.count : ceil_power_of_two(matrix.rows.count);
 }
 
-inline bool fit(Plane& plane) {
-  const int64_t bytes = plane.unit_bytes;
+inline bool fit(Matrix& matrix) {
+  const int64_t bytes = matrix.unit_bytes;
   if (!is_vector_element(bytes)) return false;
-  if (!take_contiguous_rows(plane) || !take_col_loop(plane, bytes)) return false;
-  while (extend_rows(plane, pixels::max_channels(bytes))) {
+  if (!take_contiguous_rows(matrix) || !take_col_loop(matrix, bytes)) return false;
+  while (extend_rows(matrix, pixels::max_channels(bytes))) {
   }
-  const bool needs_more = plane.cols.count < pixels::min_pixels(bytes) || !is_direct(plane);
-  while (needs_more && plane.cols.count < pixels::enough_pixels && extend_cols(plane)) {
+  const bool needs_more = matrix.cols.count < pixels::min_pixels(bytes) || !is_direct(matrix);
+  while (needs_more && matrix.cols.count < pixels::enough_pixels && extend_cols(matrix)) {
   }
-  plane.cols.listed = plane.cols.loops.size() > 1;
-  plane.rows.listed = true;
-  plane.rows.granule = plane.rows.count;
-  plane.cols.granule = pixels::min_pixels(bytes);
-  return plane.cols.count >= plane.cols.granule &&
-         (is_direct(plane) || pixels::can_widen(bytes, plane.rows.count));
+  matrix.cols.listed = matrix.cols.loops.size() > 1;
+  matrix.rows.listed = true;
+  matrix.rows.granule = matrix.rows.count;
+  matrix.cols.granule = pixels::min_pixels(bytes);
+  return matrix.cols.count >= matrix.cols.granule &&
+         (is_direct(matrix) || pixels::can_widen(bytes, matrix.rows.count));
 }
 
-inline double cost(const Plane& plane) {
-  return pixels::network_cost(plane, plane.rows.count, slots(plane), plane.cols.count,
-                              !is_direct(plane), magnitude(dst_step(plane.cols)) > line_bytes);
+inline double cost(const Matrix& matrix) {
+  return pixels::network_cost(matrix, matrix.rows.count, slots(matrix), matrix.cols.count,
+                              !is_direct(matrix), magnitude(dst_step(matrix.cols)) > line_bytes);
 }
 
-inline void prepare(Step& step, const Conditions& conditions) {
-  Plane& plane = step.plane;
-  step.streams = is_direct(plane) && pixels::should_stream(plane, slots(plane), conditions);
-  // A block can be half as long again as its target. Streamed ones are long, to have few edges.
-  const int64_t plane_bytes = plane.padding_rows != 0 ? max_padding_row_bytes / 2
-                              : step.streams          ? 2 * conditions.block_bytes
-                                                      : conditions.block_bytes / plane.rows.count;
-  set_block(plane.rows, plane.rows.count);
-  set_block(plane.cols, plane_bytes / plane.unit_bytes);
-  step.kernel = pixels::find_kernel<Kernels>(step, slots(plane), !is_direct(plane));
+inline void prepare(MoveStep& step, const Conditions& conditions) {
+  Matrix& matrix = step.matrix;
+  step.streams = is_direct(matrix) && pixels::should_stream(matrix, slots(matrix), conditions);
+  // A block can be half as long again as its target.
+  const int64_t plane_bytes = matrix.padding_rows != 0 ? max_padding_row_bytes / 2
+                              : step.streams
+                                  ? thresholds::streamed_plane_l1s * conditions.block_bytes
+                                  : conditions.block_bytes / matrix.rows.count;
+  set_block(matrix.rows, matrix.rows.count);
+  set_block(matrix.cols, plane_bytes / matrix.unit_bytes);
+  step.kernel = pixels::find_kernel<Kernels>(step, slots(matrix), !is_direct(matrix));
 }
 
 inline constexpr Strategy strategy{"interleave", "a few planes become interleaved pixels", fit,

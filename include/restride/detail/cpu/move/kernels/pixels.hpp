@@ -37,17 +37,18 @@ constexpr int64_t min_pixels(int64_t element_bytes) {
 // With more channels than this, a line from each would not fit in the registers.
 inline constexpr int max_streamed_channels = 4;
 
-// Streaming is for a plane so long that its two ends hardly count.
-inline bool should_stream(const Plane& plane, int64_t channels, const Conditions& conditions) {
+// Streaming is for a matrix so long that its two ends hardly count.
+inline bool should_stream(const Matrix& matrix, int64_t channels, const Conditions& conditions) {
   return conditions.streaming == Streaming::all && channels <= max_streamed_channels &&
-         plane.rows.count * plane.cols.count * plane.unit_bytes >= 256 * line_bytes;
+         matrix.rows.count * matrix.cols.count * matrix.unit_bytes >=
+             thresholds::min_streamed_pixels_bytes;
 }
 
 // `Family<Bytes, Channels>` has the kernels `direct`, `streamed` and, for pixels of up to a lane,
 // `widened`.
 template <template <int, int> class Family, int Bytes = 1, int Channels = 2>
-Kernel find_kernel(const Step& step, int64_t channels, bool widened) {
-  if (step.plane.unit_bytes == Bytes && channels == Channels) {
+Kernel find_kernel(const MoveStep& step, int64_t channels, bool widened) {
+  if (step.matrix.unit_bytes == Bytes && channels == Channels) {
     if constexpr (Channels != 3 && can_widen(Bytes, Channels)) {
       if (widened) return Family<Bytes, Channels>::widened;
     }
@@ -68,28 +69,29 @@ Kernel find_kernel(const Step& step, int64_t channels, bool widened) {
 
 // Cycles for each byte of `channels` that are in use, out of the network's `slots`. Pixels that are
 // `scattered` each take a cache line of their own.
-inline double network_cost(const Plane& plane, int64_t channels, int64_t slots, int64_t pixel_count,
-                           bool widened, bool scattered) {
+inline double network_cost(const Matrix& matrix, int64_t channels, int64_t slots,
+                           int64_t pixel_count, bool widened, bool scattered) {
   const double cycles_per_vector =
       slots == 3 ? (simd::has_byte_shuffle ? 2.5 : 5) : 1 + log2_of(slots);
   const double per_pixel =
-      (!widened                                 ? 0
-       : plane.rows.listed && plane.cols.listed ? 5
-                                                : 1.5) +
+      (!widened                                   ? 0
+       : matrix.rows.listed && matrix.cols.listed ? 5
+                                                  : 1.5) +
       (scattered ? 4 : 0) +
-      cycles_per_vector * static_cast<double>(slots * plane.unit_bytes) / simd::vector_bytes;
-  return per_pixel / static_cast<double>(channels * plane.unit_bytes) *
-             overlap_factor(pixel_count, min_pixels(plane.unit_bytes)) +
-         per_plane_cost(plane, widened ? 30 : 10);
+      cycles_per_vector * static_cast<double>(slots * matrix.unit_bytes) / simd::vector_bytes;
+  return per_pixel / static_cast<double>(channels * matrix.unit_bytes) *
+             overlap_factor(pixel_count, min_pixels(matrix.unit_bytes)) +
+         per_matrix_cost(matrix, widened ? 30 : 10);
 }
 
-// Calls `chunk(first, count)` for pieces of `total` pixels that fit the buffer, none of them
-// shorter than `least`.
-template <class Chunk>
-RESTRIDE_INLINE void for_each_chunk(int64_t total, int64_t most, int64_t least, Chunk chunk) {
+// Calls `convert_pixels(first, count)` for pieces of `total` pixels that fit the buffer, none of
+// them shorter than `least`.
+template <class Convert>
+RESTRIDE_INLINE void for_each_bufferful(int64_t total, int64_t most, int64_t least,
+                                        Convert convert_pixels) {
   for (int64_t done = 0; done < total; done += most) {
     const int64_t first = lesser(done, total - least);
-    chunk(first, lesser(most, total - first));
+    convert_pixels(first, lesser(most, total - first));
   }
 }
 

@@ -12,7 +12,7 @@ inline namespace RESTRIDE_ISA {
 namespace runs {
 
 inline void move_long(Block& block) {
-  const int64_t bytes = block.plane->unit_bytes;
+  const int64_t bytes = block.matrix->unit_bytes;
   units::for_each_unit<1>(block, bytes,
                           [=](Byte* dst, const Byte* src) { move_lines(dst, src, bytes); });
 }
@@ -20,7 +20,7 @@ inline void move_long(Block& block) {
 // A line is gathered lane by lane, since it may span two units or more.
 inline void stream_column(const Block& block, const Byte* src, Byte* dst) {
   constexpr int lane = simd::lane_bytes;
-  const int64_t unit_bytes = block.plane->unit_bytes;
+  const int64_t unit_bytes = block.matrix->unit_bytes;
   const int64_t* row = block.src_rows;
   const Byte* from = nullptr;
   const Byte* unit_end = nullptr;
@@ -44,7 +44,7 @@ inline void stream_column(const Block& block, const Byte* src, Byte* dst) {
 }
 
 inline void streamed(Block& block) {
-  const int64_t col_bytes = block.rows * block.plane->unit_bytes;
+  const int64_t col_bytes = block.rows * block.matrix->unit_bytes;
   for (int64_t c = 0; c < block.cols; ++c) {
     Byte* dst = block.dst + block.dst_cols[c];
     if (bytes_past_line(dst) != 0) RESTRIDE_PREFETCH_L1(dst + col_bytes);
@@ -53,26 +53,26 @@ inline void streamed(Block& block) {
   }
 }
 
-inline bool can_stream(const Plane& plane) {
-  return plane.tail_bytes == 0 && plane.unit_bytes % simd::lane_bytes == 0 &&
-         dst_step(plane.rows) == plane.unit_bytes &&
-         plane.rows.count * plane.unit_bytes >= 16 * line_bytes;
+inline bool can_stream(const Matrix& matrix) {
+  return matrix.tail_bytes == 0 && matrix.unit_bytes % simd::lane_bytes == 0 &&
+         dst_step(matrix.rows) == matrix.unit_bytes &&
+         matrix.rows.count * matrix.unit_bytes >= thresholds::min_streamed_units_col_bytes;
 }
 
-inline Kernel kernel_for(const Plane& plane) {
-  const int64_t bytes = plane.unit_bytes;
-  if (plane.tail_bytes != 0) return units::move_with_tail;
+inline Kernel kernel_for(const Matrix& matrix) {
+  const int64_t bytes = matrix.unit_bytes;
+  if (matrix.tail_bytes != 0) return units::move_with_tail;
   if (bytes >= line_bytes) return bytes == 64 ? units::move_whole<64> : move_long;
   if (bytes >= 32) return bytes == 32 ? units::move_whole<32> : units::move_in_two<32>;
   return bytes == 16 ? units::move_whole<16> : units::move_in_two<16>;
 }
 
-inline bool fit(Plane& plane) { return units::fills_a_lane(plane) && units::fit(plane); }
+inline bool fit(Matrix& matrix) { return units::fills_a_lane(matrix) && units::fit(matrix); }
 
-inline void prepare(Step& step, const Conditions& conditions) {
-  step.streams = conditions.streaming == Streaming::all && can_stream(step.plane);
+inline void prepare(MoveStep& step, const Conditions& conditions) {
+  step.streams = conditions.streaming == Streaming::all && can_stream(step.matrix);
   units::set_blocks(step, conditions);
-  step.kernel = step.streams ? streamed : kernel_for(step.plane);
+  step.kernel = step.streams ? streamed : kernel_for(step.matrix);
 }
 
 inline constexpr Strategy strategy{"runs", "each unit is at least one vector", fit, units::cost,

@@ -15,15 +15,48 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace shuffle {
 
+// How 16 bytes of the destination are made from 16 of the source.
+struct BytePattern {
+  Byte source_of[16];
+  Byte is_padding[16];  // 0xFF or 0.
+  int items;            // Whole rows in one pattern.
+  int item_begin;       // The bytes that one row reads, relative to its address.
+  int item_end;
+  bool padded;
+};
+
 // Where a lane is loaded from, relative to its first item. Its excess lies towards the later items.
 inline int64_t window_offset(const BytePattern& pattern, int64_t src_row_step) {
   return src_row_step > 0 ? pattern.item_begin : pattern.item_end - simd::lane_bytes;
 }
 
+// As shuffle indices, the 16 bytes from entry 16 + n on move a lane's bytes n places down.
+struct Slider {
+  Byte indices[3 * simd::lane_bytes] = {};
+
+  constexpr Slider() {
+    for (int i = 0; i < simd::lane_bytes; ++i) indices[simd::lane_bytes + i] = static_cast<Byte>(i);
+  }
+};
+
+// The lane at `wanted`, of which only the bytes within [begin, end) are read, or matter.
+RESTRIDE_INLINE simd::Vector load_within(const Byte* wanted, const Byte* begin, const Byte* end) {
+  static constexpr Slider slider;
+  if (end - begin >= simd::lane_bytes) {
+    const int64_t slide =
+        wanted < begin ? wanted - begin : greater(wanted + simd::lane_bytes - end, 0);
+    return simd::shuffle_bytes(simd::load_repeated(wanted - slide),
+                               simd::load_repeated(slider.indices + simd::lane_bytes + slide));
+  }
+  Byte copy[3 * simd::lane_bytes] = {};
+  move_within_lane(copy + simd::lane_bytes, begin, end - begin);
+  return simd::load_repeated(copy + simd::lane_bytes + (wanted - begin));
+}
+
 template <bool Padded>
 void rearrange(Block& block) {
   const Block b = block;
-  const BytePattern& pattern = b.plane->pattern;
+  const BytePattern& pattern = b.matrix->strategy_data.as<BytePattern>();
   const auto source_of = simd::load_repeated(pattern.source_of);
   const auto is_padding = simd::load_repeated(pattern.is_padding);
   const auto fill = simd::load_repeated(b.fill);
@@ -40,6 +73,10 @@ void rearrange(Block& block) {
   const int64_t reach = greater(divide_up(simd::lane_bytes, b.dst_row_step),
                                 divide_up(simd::lane_bytes - item_bytes, src_pitch) + 1);
   const int64_t second_lane = (simd::lanes - 1) * items;
+  // The bytes of the source that a column covers.
+  const int64_t last_row_bytes = (b.rows - 1) * b.src_row_step;
+  const int64_t col_begin = lesser(last_row_bytes, 0) + pattern.item_begin;
+  const int64_t col_end = greater(last_row_bytes, 0) + pattern.item_end;
   for (int64_t c = 0; c < b.cols; ++c) {
     const Byte* src = b.src + c * b.src_col_step;
     Byte* dst = b.dst + b.dst_cols[c];
@@ -51,49 +88,45 @@ void rearrange(Block& block) {
                         apply(simd::load_lanes(from, from + second_lane * b.src_row_step)));
     }
     for (; r < b.rows; r += items) {
-      const int64_t count = lesser(items, b.rows - r);
-      const int64_t bytes = (count - 1) * src_pitch + item_bytes;
-      const int64_t skipped = b.src_row_step > 0 ? 0 : simd::lane_bytes - bytes;
-      Byte lane[simd::vector_bytes] = {};
-      move_within_lane(lane + skipped, src + r * b.src_row_step + (window + skipped), bytes);
-      simd::store(lane, apply(simd::load_repeated(lane)));
-      move_within_lane(dst + r * b.dst_row_step, lane, count * b.dst_row_step);
+      const auto lane =
+          apply(load_within(src + r * b.src_row_step + window, src + col_begin, src + col_end));
+      Byte bytes[simd::vector_bytes];
+      simd::store(bytes, lane);
+      move_within_lane(dst + r * b.dst_row_step, bytes, lesser(items, b.rows - r) * b.dst_row_step);
     }
   }
 }
 
 // Moves leading loops into `item` while it stays dense in the destination and fits a lane on both
 // sides. One loop is always left for the rows. Returns the item's bytes in the destination.
-inline int64_t take_item(Plane& plane, Side& item) {
-  BytePattern& pattern = plane.pattern;
-  int64_t bytes = plane.unit_bytes;
+inline int64_t take_item(Matrix& matrix, Side& item, BytePattern& pattern) {
+  int64_t bytes = matrix.unit_bytes;
   int64_t begin = 0;
   int64_t end = bytes;
-  while (plane.outer.size() > 1 && !item.loops.full()) {
-    const Loop& loop = plane.outer[0];
+  while (matrix.outer.size() > 1 && !item.loops.full()) {
+    const Loop& loop = matrix.outer[0];
     const int64_t reach = (loop.count - 1) * loop.src_step_bytes;
     if (loop.dst_step_bytes != bytes || bytes * loop.count > simd::lane_bytes) break;
     if (end - begin + magnitude(reach) > simd::lane_bytes) break;
     (reach < 0 ? begin : end) += reach;
     bytes *= loop.count;
-    take_loop(plane, item, 0);
+    take_loop(matrix, item, 0);
   }
   pattern.item_begin = static_cast<int>(begin);
   pattern.item_end = static_cast<int>(end);
-  return bytes + plane.tail_bytes;
+  return bytes + matrix.tail_bytes;
 }
 
-inline void write_pattern(Plane& plane, const Side& item) {
-  BytePattern& pattern = plane.pattern;
+inline void write_pattern(const Matrix& matrix, const Side& item, BytePattern& pattern) {
   std::memset(pattern.source_of, 0, sizeof pattern.source_of);
   std::memset(pattern.is_padding, 0xFF, sizeof pattern.is_padding);
-  const int64_t window = window_offset(pattern, src_step(plane.rows));
+  const int64_t window = window_offset(pattern, src_step(matrix.rows));
   Odometer unit(item.loops, 0);
   for (int64_t u = 0; u < item.count; ++u, unit.advance()) {
     for (int64_t row = 0; row < pattern.items; ++row) {
-      const int64_t from = row * src_step(plane.rows) + unit.src_bytes - window;
-      const int64_t to = row * dst_step(plane.rows) + unit.dst_bytes;
-      for (int64_t byte = 0; byte < plane.unit_bytes; ++byte) {
+      const int64_t from = row * src_step(matrix.rows) + unit.src_bytes - window;
+      const int64_t to = row * dst_step(matrix.rows) + unit.dst_bytes;
+      for (int64_t byte = 0; byte < matrix.unit_bytes; ++byte) {
         pattern.source_of[to + byte] = static_cast<Byte>(from + byte);
         pattern.is_padding[to + byte] = 0;
       }
@@ -101,44 +134,48 @@ inline void write_pattern(Plane& plane, const Side& item) {
   }
 }
 
-inline bool fit(Plane& plane) {
-  if (!simd::has_byte_shuffle || plane.unit_bytes >= simd::lane_bytes) return false;
+inline bool fit(Matrix& matrix) {
+  if (!simd::has_byte_shuffle || matrix.unit_bytes >= simd::lane_bytes) return false;
   Side item;
-  const int64_t item_bytes = take_item(plane, item);
-  if (item_bytes > simd::lane_bytes || plane.outer.empty()) return false;
-  if (plane.outer[0].dst_step_bytes != item_bytes || plane.outer[0].src_step_bytes == 0)
+  BytePattern& pattern = matrix.strategy_data.make<BytePattern>();
+  const int64_t item_bytes = take_item(matrix, item, pattern);
+  if (item_bytes > simd::lane_bytes || matrix.outer.empty()) return false;
+  if (matrix.outer[0].dst_step_bytes != item_bytes || matrix.outer[0].src_step_bytes == 0)
     return false;
-  take_loop(plane, plane.rows, 0);
+  take_loop(matrix, matrix.rows, 0);
 
-  BytePattern& pattern = plane.pattern;
   const int64_t spare_bytes = simd::lane_bytes - (pattern.item_end - pattern.item_begin);
-  const int64_t src_pitch = magnitude(src_step(plane.rows));
+  const int64_t src_pitch = magnitude(src_step(matrix.rows));
   pattern.items =
       static_cast<int>(lesser(simd::lane_bytes / item_bytes, spare_bytes / src_pitch + 1));
   // Rows far apart would each bring in a line for one item. Blocked strategies do better there.
   if (src_pitch > line_bytes) return false;
-  write_pattern(plane, item);
-  take_nearest_col_loop(plane);
-  pattern.padded = plane.tail_bytes != 0;
-  plane.unit_bytes = item_bytes;
-  plane.tail_bytes = 0;
-  plane.cols.listed = true;
+  write_pattern(matrix, item, pattern);
+  take_nearest_col_loop(matrix);
+  pattern.padded = matrix.tail_bytes != 0;
+  matrix.unit_bytes = item_bytes;
+  matrix.tail_bytes = 0;
+  matrix.cols.listed = true;
   return true;
 }
 
-inline double cost(const Plane& plane) {
+inline double cost(const Matrix& matrix) {
   constexpr double edge_cycles = 40;
-  return 2.2 / static_cast<double>(plane.pattern.items * plane.unit_bytes) +
-         per_plane_cost(plane, 60 + edge_cycles * static_cast<double>(plane.cols.count));
+  return 2.2 /
+             static_cast<double>(matrix.strategy_data.as<BytePattern>().items * matrix.unit_bytes) +
+         per_matrix_cost(matrix, 60 + edge_cycles * static_cast<double>(matrix.cols.count));
 }
 
 template <bool Available = simd::has_byte_shuffle>
-void prepare(Step& step, const Conditions& conditions) {
-  Plane& plane = step.plane;
-  const int64_t units = conditions.block_bytes / 2 / plane.unit_bytes;
-  set_block(plane.rows, units);
-  set_block(plane.cols, units / plane.rows.block);
-  if constexpr (Available) step.kernel = plane.pattern.padded ? rearrange<true> : rearrange<false>;
+void prepare(MoveStep& step, const Conditions& conditions) {
+  Matrix& matrix = step.matrix;
+  const int64_t units =
+      conditions.block_bytes / thresholds::pixel_block_divisor / matrix.unit_bytes;
+  set_block(matrix.rows, units);
+  set_block(matrix.cols, units / matrix.rows.block);
+  if constexpr (Available)
+    step.kernel =
+        matrix.strategy_data.as<BytePattern>().padded ? rearrange<true> : rearrange<false>;
 }
 
 inline constexpr Strategy strategy{"shuffle", "bytes move within small neighbouring pixels", fit,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "restride/detail/cpu/move/block.hpp"
-#include "restride/detail/cpu/move/plane.hpp"
+#include "restride/detail/cpu/move/shaping.hpp"
 #include "restride/detail/cpu/move/short_copies.hpp"
 
 namespace restride::detail {
@@ -26,28 +26,29 @@ void repeat(Block& block) {
   }
 }
 
-inline bool fit(Plane& plane) {
-  const int64_t bytes = plane.unit_bytes;
-  if (!is_power_of_two(bytes) || bytes > simd::lane_bytes || plane.tail_bytes != 0) return false;
-  if (!take_row_loop(plane, bytes) || src_step(plane.rows) != 0) return false;
-  take_nearest_col_loop(plane);
-  plane.rows.granule = simd::vector_bytes / bytes;
-  plane.cols.listed = true;
-  return plane.rows.count >= plane.rows.granule;
+inline bool fit(Matrix& matrix) {
+  const int64_t bytes = matrix.unit_bytes;
+  if (!is_power_of_two(bytes) || bytes > simd::lane_bytes || matrix.tail_bytes != 0) return false;
+  if (!take_row_loop(matrix, bytes) || src_step(matrix.rows) != 0) return false;
+  take_nearest_col_loop(matrix);
+  matrix.rows.granule = simd::vector_bytes / bytes;
+  matrix.cols.listed = true;
+  return matrix.rows.count >= matrix.rows.granule;
 }
 
-inline double cost(const Plane& plane) {
+inline double cost(const Matrix& matrix) {
   return 1.0 / simd::vector_bytes +
-         per_plane_cost(plane, 5.0 * static_cast<double>(plane.cols.count));
+         per_matrix_cost(matrix, 5.0 * static_cast<double>(matrix.cols.count));
 }
 
-inline void prepare(Step& step, const Conditions& conditions) {
+inline void prepare(MoveStep& step, const Conditions& conditions) {
   constexpr Kernel kernels[] = {repeat<1>, repeat<2>, repeat<4>, repeat<8>, repeat<16>};
-  Plane& plane = step.plane;
-  const int64_t units = conditions.block_bytes / 4 / plane.unit_bytes;
-  set_block(plane.rows, units);
-  set_block(plane.cols, units / plane.rows.block);
-  step.kernel = kernels[log2_of(plane.unit_bytes)];
+  Matrix& matrix = step.matrix;
+  const int64_t units =
+      conditions.block_bytes / thresholds::splat_block_divisor / matrix.unit_bytes;
+  set_block(matrix.rows, units);
+  set_block(matrix.cols, units / matrix.rows.block);
+  step.kernel = kernels[log2_of(matrix.unit_bytes)];
 }
 
 inline constexpr Strategy strategy{"splat", "one value repeats along a contiguous run", fit, cost,

@@ -8,20 +8,20 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace strided {
 
-inline Kernel kernel_for(const Plane& plane) {
+inline Kernel kernel_for(const Matrix& matrix) {
   constexpr Kernel whole[] = {units::move_whole<1>, units::move_whole<2>, units::move_whole<4>,
                               units::move_whole<8>};
   constexpr Kernel in_two[] = {units::move_in_two<2>, units::move_in_two<4>, units::move_in_two<8>};
-  const int64_t bytes = plane.unit_bytes;
-  if (plane.tail_bytes != 0) return units::move_with_tail;
+  const int64_t bytes = matrix.unit_bytes;
+  if (matrix.tail_bytes != 0) return units::move_with_tail;
   return is_power_of_two(bytes) ? whole[log2_of(bytes)] : in_two[log2_of(bytes) - 1];
 }
 
-inline bool fit(Plane& plane) { return !units::fills_a_lane(plane) && units::fit(plane); }
+inline bool fit(Matrix& matrix) { return !units::fills_a_lane(matrix) && units::fit(matrix); }
 
-inline void prepare(Step& step, const Conditions& conditions) {
+inline void prepare(MoveStep& step, const Conditions& conditions) {
   units::set_blocks(step, conditions);
-  step.kernel = kernel_for(step.plane);
+  step.kernel = kernel_for(step.matrix);
 }
 
 inline constexpr Strategy strategy{"strided", "no vector kernel suits these strides; scalar moves",

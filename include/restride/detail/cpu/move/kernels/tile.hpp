@@ -22,8 +22,10 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace tile {
 
-// The usual width of across()'s sweep. Its columns stay open in L1 meanwhile.
-inline constexpr int64_t sweep_bytes = 256;
+// How far across() goes before it starts on the next rows.
+struct Sweep {
+  int64_t cols;
+};
 
 // The rows that across() covers with whole tiles. Strips take the rest.
 constexpr int64_t rows_in_tiles(int64_t rows, int64_t width) {
@@ -32,8 +34,8 @@ constexpr int64_t rows_in_tiles(int64_t rows, int64_t width) {
   return rows < height ? 0 : simd::lanes > 1 && left_over <= width ? rows - left_over : rows;
 }
 
-inline bool is_one_run(const Plane& plane) {
-  return plane.rows.count <= max_listed_block && cols_are_dense(plane, plane.rows.count);
+inline bool is_one_run(const Matrix& matrix) {
+  return matrix.rows.count <= max_listed_block && cols_are_dense(matrix, matrix.rows.count);
 }
 
 inline Block rows_of(Block block, int64_t top, int64_t bottom) {
@@ -141,7 +143,7 @@ struct Kernels {
   static void across(Block& block) {
     const Block b = block;
     const int64_t tiled_rows = rows_in_tiles(b.rows, width);
-    const int64_t sweep_cols = b.plane->sweep_cols;
+    const int64_t sweep_cols = b.matrix->strategy_data.as<Sweep>().cols;
     for (int64_t first = 0; first < b.cols; first += sweep_cols) {
       const int64_t end = lesser(first + sweep_cols, b.cols);
       for_each_stack(tiled_rows, [&](int64_t r, auto tiles) RESTRIDE_INLINE_LAMBDA {
@@ -233,50 +235,51 @@ struct Kernels {
     move_edge(block, 0, block.rows, right + 1, block.cols);
   }
 
-  static Kernel choose(const Step& step) {
+  static Kernel choose(const MoveStep& step) {
     if constexpr (simd::has_streaming) {
-      if (step.streams) return is_one_run(step.plane) ? streamed_dense : streamed;
+      if (step.streams) return is_one_run(step.matrix) ? streamed_dense : streamed;
     }
-    if (step.prefetches && step.plane.rows.count >= height) return down;
-    return is_evenly_spaced(step.plane) ? across<ByStep> : across<ByTable>;
+    if (step.prefetches && step.matrix.rows.count >= height) return down;
+    return is_evenly_spaced(step.matrix) ? across<ByStep> : across<ByTable>;
   }
 };
 
-// Shapes the plane for squares of `width` units.
-inline bool fit_squares(Plane& plane, int64_t width) {
-  if (!take_contiguous_rows(plane) || !take_col_loop(plane, plane.unit_bytes)) return false;
-  extend_sides(plane, greater(64, divide_down(256, plane.unit_bytes)));
-  plane.rows.granule = width * simd::lanes;
-  plane.cols.granule = width;
-  plane.rows.listed = plane.cols.listed = true;
-  return plane.rows.count >= width && plane.cols.count >= width;
+// Shapes the matrix for squares of `width` units.
+inline bool fit_squares(Matrix& matrix, int64_t width) {
+  if (!take_contiguous_rows(matrix) || !take_col_loop(matrix, matrix.unit_bytes)) return false;
+  extend_sides(matrix, greater(thresholds::enough_tile_units,
+                               divide_down(thresholds::enough_tile_bytes, matrix.unit_bytes)));
+  matrix.rows.granule = width * simd::lanes;
+  matrix.cols.granule = width;
+  matrix.rows.listed = matrix.cols.listed = true;
+  return matrix.rows.count >= width && matrix.cols.count >= width;
 }
 
-inline bool fit(Plane& plane) {
-  return is_vector_element(plane.unit_bytes) &&
-         fit_squares(plane, simd::lane_bytes >> log2_of(plane.unit_bytes));
+inline bool fit(Matrix& matrix) {
+  return is_vector_element(matrix.unit_bytes) &&
+         fit_squares(matrix, simd::lane_bytes >> log2_of(matrix.unit_bytes));
 }
 
-inline double cost(const Plane& plane) {
-  const double cycles_per_vector = 1.5 + log2_of(plane.cols.granule);
+inline double cost(const Matrix& matrix) {
+  const double cycles_per_vector = 1.5 + log2_of(matrix.cols.granule);
   return cycles_per_vector / simd::vector_bytes *
-             overlap_factor(plane.rows.count, plane.rows.granule) *
-             overlap_factor(plane.cols.count, plane.cols.granule) +
-         per_plane_cost(plane, 10);
+             overlap_factor(matrix.rows.count, matrix.rows.granule) *
+             overlap_factor(matrix.cols.count, matrix.cols.granule) +
+         per_matrix_cost(matrix, 10);
 }
 
-inline bool should_stream(const Plane& plane, const Conditions& conditions) {
-  const int64_t col_bytes = plane.rows.count * plane.unit_bytes;
-  if (conditions.streaming == Streaming::none || col_bytes * plane.cols.count < 64 * line_bytes)
+inline bool should_stream(const Matrix& matrix, const Conditions& conditions) {
+  const int64_t col_bytes = matrix.rows.count * matrix.unit_bytes;
+  if (conditions.streaming == Streaming::none ||
+      col_bytes * matrix.cols.count < thresholds::min_streamed_tiles_bytes)
     return false;
-  if (is_one_run(plane)) {
+  if (is_one_run(matrix)) {
     return conditions.streaming == Streaming::all &&
            (col_bytes % line_bytes == 0 || (line_vectors == 2 && col_bytes == simd::vector_bytes));
   }
-  // Short pieces of many columns leave the hardware's prefetcher no run to follow.
-  constexpr int64_t followed_streams = 64;
-  return (conditions.streaming == Streaming::all || plane.cols.count > followed_streams) &&
-         cols_share_alignment(plane) && col_bytes >= 4 * line_bytes;
+  return (conditions.streaming == Streaming::all ||
+          matrix.cols.count > thresholds::max_followed_cols) &&
+         cols_share_alignment(matrix) && col_bytes >= thresholds::min_streamed_tile_col_bytes;
 }
 
 // Whether so many lines, a pitch apart, are more than L1 holds. Addresses 4 KiB apart compete for
@@ -288,71 +291,76 @@ inline bool lines_collide(int64_t lines, int64_t pitch_bytes, const Conditions& 
 }
 
 // Pieces a whole number of pages apart use only some of L2's sets, so fewer of them fit.
-inline bool crowds_l2(const Plane& plane) {
+inline bool crowds_l2(const Matrix& matrix) {
   constexpr int64_t page_bytes = 4096;
-  return src_step(plane.rows) % page_bytes == 0 || dst_step(plane.cols) % page_bytes == 0;
+  return src_step(matrix.rows) % page_bytes == 0 || dst_step(matrix.cols) % page_bytes == 0;
 }
 
 // Only one line of each row is live at a time, so the size of a block is no limit of the cache's.
 // It is how far ahead the prefetcher works, and how long the runs are on either side.
-inline void set_blocks(Step& step, const Conditions& conditions) {
-  Plane& plane = step.plane;
-  const int64_t scale = step.streams || !conditions.beyond_l2 ? 1
-                        : conditions.far_beyond_l2            ? 8
-                                                              : 4;
-  const int64_t block_bytes = conditions.block_bytes / (scale == 8 && crowds_l2(plane) ? 4 : 1);
-  const int64_t units = divide_down(scale * block_bytes, plane.unit_bytes);
+inline void set_blocks(MoveStep& step, const Conditions& conditions) {
+  Matrix& matrix = step.matrix;
+  const bool is_small = step.streams || !conditions.beyond_l2;
+  const bool is_far = !is_small && conditions.far_beyond_l2;
+  const int64_t scale = is_small ? 1
+                        : is_far ? thresholds::tile_block_l1s_far_beyond_l2
+                                 : thresholds::tile_block_l1s_beyond_l2;
+  const int64_t block_bytes = conditions.block_bytes /
+                              (is_far && crowds_l2(matrix) ? thresholds::crowded_block_divisor : 1);
+  const int64_t units = divide_down(scale * block_bytes, matrix.unit_bytes);
   if (step.streams) {
     // Streamed lines need no neighbours, so the shape can favour long reads.
-    const int64_t line_rows = line_bytes / plane.unit_bytes;
-    const int64_t lines = greater(2, units / plane.cols.count / line_rows);
-    set_block(plane.rows, is_one_run(plane) ? plane.rows.count : lines * line_rows);
+    const int64_t line_rows = line_bytes / matrix.unit_bytes;
+    const int64_t lines = greater(2, units / matrix.cols.count / line_rows);
+    set_block(matrix.rows, is_one_run(matrix) ? matrix.rows.count : lines * line_rows);
   } else {
-    const int64_t live_rows =
-        block_bytes / line_bytes / 4 * (scale == 1 || plane.unit_bytes == 8 ? 1 : 2);
+    const int64_t live_rows = block_bytes / line_bytes / thresholds::live_rows_divisor *
+                              (is_small || matrix.unit_bytes == 8 ? 1 : 2);
     // Whole columns give each thread a part of the destination to itself.
-    const int64_t rows = plane.rows.count <= 2 * live_rows ? plane.rows.count : live_rows;
-    set_block(plane.rows, greater(rows, divide_down(units, plane.cols.count)));
+    const int64_t rows = matrix.rows.count <= 2 * live_rows ? matrix.rows.count : live_rows;
+    set_block(matrix.rows, greater(rows, divide_down(units, matrix.cols.count)));
   }
-  set_block(plane.cols, divide_down(units, plane.rows.block));
-  // A small plane is over before the prefetcher has paid for being aimed.
+  set_block(matrix.cols, divide_down(units, matrix.rows.block));
   step.prefetches =
-      conditions.far_beyond_l2 && plane.rows.count * plane.cols.count * plane.unit_bytes >= 2048;
+      conditions.far_beyond_l2 && matrix.rows.count * matrix.cols.count * matrix.unit_bytes >=
+                                      thresholds::min_prefetched_matrix_bytes;
 }
 
 // Where the open columns would soon evict each other, and the source's rows can wait in L1 instead,
 // a sweep is only as many columns as a set of L1 holds.
-inline int64_t cols_to_sweep(const Plane& plane, const Conditions& conditions) {
+inline int64_t cols_to_sweep(const Matrix& matrix, const Conditions& conditions) {
   constexpr int64_t fewest_ways = 8;
-  const int64_t usual = sweep_bytes >> log2_of(plane.unit_bytes);
+  const int64_t usual = thresholds::sweep_bytes >> log2_of(matrix.unit_bytes);
   const bool is_narrow =
-      lines_collide(lesser(plane.cols.count, usual) / 2, dst_step(plane.cols), conditions) &&
-      !lines_collide(plane.rows.block, src_step(plane.rows), conditions);
-  return is_narrow ? greater(fewest_ways, plane.rows.granule) : usual;
+      lines_collide(lesser(matrix.cols.count, usual) / 2, dst_step(matrix.cols), conditions) &&
+      !lines_collide(matrix.rows.block, src_step(matrix.rows), conditions);
+  return is_narrow ? greater(fewest_ways, matrix.rows.granule) : usual;
 }
 
 // Whether one side is a few long streams, which the hardware follows by itself.
-inline bool has_few_streams(const Step& step, const Conditions& conditions) {
-  const Plane& plane = step.plane;
-  const Side& rows = plane.rows;
-  const Side& cols = plane.cols;
-  const bool few_rows = rows.count <= 24 && cols.blocks > 1;
+inline bool has_few_streams(const MoveStep& step, const Conditions& conditions) {
+  const Matrix& matrix = step.matrix;
+  const Side& rows = matrix.rows;
+  const Side& cols = matrix.cols;
+  const bool few_rows = rows.count <= thresholds::max_followed_read_streams && cols.blocks > 1;
   if (step.streams) return few_rows;
-  const bool few_cols = cols.count <= 32 && rows.blocks > 1 && src_step(rows) <= 2 * line_bytes;
-  const int64_t open_cols = lesser(cols.count, sweep_bytes >> log2_of(plane.unit_bytes));
+  const bool few_cols = cols.count <= thresholds::max_followed_write_streams && rows.blocks > 1 &&
+                        src_step(rows) <= 2 * line_bytes;
+  const int64_t open_cols =
+      lesser(cols.count, thresholds::sweep_bytes >> log2_of(matrix.unit_bytes));
   return (few_rows || few_cols) && !lines_collide(open_cols, dst_step(cols), conditions);
 }
 
-inline void prepare(Step& step, const Conditions& conditions) {
-  constexpr Kernel (*choose[])(const Step&) = {Kernels<1>::choose, Kernels<2>::choose,
-                                               Kernels<4>::choose, Kernels<8>::choose};
-  step.streams = should_stream(step.plane, conditions);
+inline void prepare(MoveStep& step, const Conditions& conditions) {
+  constexpr Kernel (*choose[])(const MoveStep&) = {Kernels<1>::choose, Kernels<2>::choose,
+                                                   Kernels<4>::choose, Kernels<8>::choose};
+  step.streams = should_stream(step.matrix, conditions);
   set_blocks(step, conditions);
   step.prefetches = step.prefetches && !has_few_streams(step, conditions);
-  step.plane.sweep_cols = cols_to_sweep(step.plane, conditions);
-  step.kernel = choose[log2_of(step.plane.unit_bytes)](step);
-  if (is_evenly_spaced(step.plane) && !step.prefetches && !step.streams)
-    step.plane.rows.listed = step.plane.cols.listed = false;
+  step.matrix.strategy_data.make<Sweep>().cols = cols_to_sweep(step.matrix, conditions);
+  step.kernel = choose[log2_of(step.matrix.unit_bytes)](step);
+  if (is_evenly_spaced(step.matrix) && !step.prefetches && !step.streams)
+    step.matrix.rows.listed = step.matrix.cols.listed = false;
 }
 
 inline constexpr Strategy strategy{"tile", "each side is contiguous along a different axis", fit,

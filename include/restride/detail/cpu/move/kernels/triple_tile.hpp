@@ -81,23 +81,23 @@ void transpose(Block& block) {
   }
 }
 
-inline bool fit(Plane& plane) {
-  const int64_t bytes = plane.unit_bytes;
-  if (!simd::has_byte_shuffle || (bytes != 3 && bytes != 6) || plane.tail_bytes != 0) return false;
-  if (!tile::fit_squares(plane, used_bytes / bytes)) return false;
-  plane.cols.granule *= 2;  // The last panel needs a neighbour for its excess.
-  return plane.rows.count >= plane.rows.granule && plane.cols.count >= plane.cols.granule;
+inline bool fit(Matrix& matrix) {
+  const int64_t bytes = matrix.unit_bytes;
+  if (!simd::has_byte_shuffle || (bytes != 3 && bytes != 6) || matrix.tail_bytes != 0) return false;
+  if (!tile::fit_squares(matrix, used_bytes / bytes)) return false;
+  matrix.cols.granule *= 2;  // The last panel needs a neighbour for its excess.
+  return matrix.rows.count >= matrix.rows.granule && matrix.cols.count >= matrix.cols.granule;
 }
 
-inline double cost(const Plane& plane) {
-  return 5.0 / (used_bytes * simd::lanes) * overlap_factor(plane.rows.count, plane.rows.granule) +
-         per_plane_cost(plane, 10 + 4.0 * static_cast<double>(plane.cols.count));
+inline double cost(const Matrix& matrix) {
+  return 5.0 / (used_bytes * simd::lanes) * overlap_factor(matrix.rows.count, matrix.rows.granule) +
+         per_matrix_cost(matrix, 10 + 4.0 * static_cast<double>(matrix.cols.count));
 }
 
 template <bool Available = simd::has_byte_shuffle>
-void prepare(Step& step, const Conditions& conditions) {
+void prepare(MoveStep& step, const Conditions& conditions) {
   tile::set_blocks(step, conditions);
-  if constexpr (Available) step.kernel = step.plane.unit_bytes == 3 ? transpose<3> : transpose<6>;
+  if constexpr (Available) step.kernel = step.matrix.unit_bytes == 3 ? transpose<3> : transpose<6>;
 }
 
 inline constexpr Strategy strategy{"triple tile", "a transpose of 3- or 6-byte units", fit, cost,

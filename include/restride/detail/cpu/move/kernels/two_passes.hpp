@@ -14,14 +14,18 @@ inline namespace RESTRIDE_ISA {
 
 // From strategies.hpp, which lists this strategy too.
 inline double cost_of_one_pass(const Box& box);
-inline bool prepare_step(const Box& box, const Conditions& given, Step& step);
+inline void prepare_step(const Box& box, const Conditions& given, MoveStep& step);
 
 namespace two_passes {
 
-// Half of a usual L1, which leaves the rest to the lines on their way in or out.
-inline constexpr int64_t piece_bytes = int64_t{16} * 1024;
-// A piece is cut along two loops, and the last one of each may be half as long again.
-inline constexpr int64_t largest_piece_bytes = piece_bytes * 9 / 4;
+inline constexpr int max_piece_loops = 8;
+using PieceLoops = FixedVector<Loop, max_piece_loops>;
+
+// What goes through the stage at a time.
+struct Piece {
+  PieceLoops loops;  // In the stage's order, innermost first.
+  double cost;
+};
 
 using Indices = FixedVector<int, max_loops>;
 
@@ -39,11 +43,11 @@ inline Indices sorted_by(const Loops& loops, int64_t Loop::*step) {
 }
 
 // The piece with the longest runs on both sides.
-inline Extents choose_piece(const Plane& plane, const Indices (&orders)[2]) {
-  const Loops& loops = plane.outer;
+inline Extents choose_piece(const Matrix& matrix, const Indices (&orders)[2]) {
+  const Loops& loops = matrix.outer;
   Extents fitting;
   for (int i = 0; i < loops.size(); ++i) fitting.of_loop[i] = 1;
-  for (int64_t run = 2; run <= piece_bytes; run *= 2) {
+  for (int64_t run = 2; run <= max_stage_bytes; run *= 2) {
     Extents larger = fitting;
     for (const Indices& order : orders) {
       int64_t left = run;
@@ -54,13 +58,13 @@ inline Extents choose_piece(const Plane& plane, const Indices (&orders)[2]) {
         left = divide_up(left, count);
       }
     }
-    int64_t bytes = plane.unit_bytes;
+    int64_t bytes = matrix.unit_bytes;
     int used = 0;
     for (int i = 0; i < loops.size(); ++i) {
       bytes = saturating_product(bytes, larger.of_loop[i]);
       used += larger.of_loop[i] > 1 ? 1 : 0;
     }
-    if (bytes > piece_bytes || used > max_piece_loops) break;
+    if (bytes > max_stage_bytes || used > max_piece_loops) break;
     fitting = larger;
   }
   return fitting;
@@ -85,19 +89,18 @@ struct Halves {
 };
 
 // Tries each loop as the stage's innermost, with the rest in the order of either side.
-inline void choose_stage(Plane& plane, const Indices (&orders)[2], const Extents& extents) {
-  Piece& piece = plane.piece;
-  piece.loops.clear();
+inline void choose_stage(Matrix& matrix, const Indices (&orders)[2], const Extents& extents) {
+  Piece& piece = matrix.strategy_data.make<Piece>();
   for (const Indices& order : orders) {
     for (const int innermost : order) {
       if (extents.of_loop[innermost] == 1) continue;
       PieceLoops loops;
       for (const int i : order) {
-        Loop loop = plane.outer[i];
+        Loop loop = matrix.outer[i];
         loop.count = extents.of_loop[i];
         if (loop.count > 1) loops.insert(i == innermost ? 0 : loops.size(), loop);
       }
-      const Halves halves(loops, plane.unit_bytes);
+      const Halves halves(loops, matrix.unit_bytes);
       const double cost = cost_of_one_pass(halves.in) + cost_of_one_pass(halves.out);
       if (!piece.loops.empty() && cost >= piece.cost) continue;
       piece.loops = loops;
@@ -107,75 +110,81 @@ inline void choose_stage(Plane& plane, const Indices (&orders)[2], const Extents
 }
 
 // The loops that a piece takes only part of become the sides, with that part as their block.
-inline bool fit(Plane& plane) {
-  if (plane.tail_bytes != 0 || plane.unit_bytes >= simd::lane_bytes || plane.outer.size() < 3 ||
-      plane.unit_bytes * iteration_count(plane.outer) < piece_bytes) {
+inline bool fit(Matrix& matrix) {
+  if (matrix.tail_bytes != 0 || matrix.unit_bytes >= simd::lane_bytes || matrix.outer.size() < 3 ||
+      matrix.unit_bytes * iteration_count(matrix.outer) < max_stage_bytes) {
     return false;
   }
-  const Indices orders[2] = {sorted_by(plane.outer, &Loop::src_step_bytes),
-                             sorted_by(plane.outer, &Loop::dst_step_bytes)};
-  const Extents extents = choose_piece(plane, orders);
-  choose_stage(plane, orders, extents);
-  set_block(plane.rows, 1);
-  set_block(plane.cols, 1);
-  for (int i = plane.outer.size() - 1; i >= 0; --i) {
+  const Indices orders[2] = {sorted_by(matrix.outer, &Loop::src_step_bytes),
+                             sorted_by(matrix.outer, &Loop::dst_step_bytes)};
+  const Extents extents = choose_piece(matrix, orders);
+  choose_stage(matrix, orders, extents);
+  set_block(matrix.rows, 1);
+  set_block(matrix.cols, 1);
+  for (int i = matrix.outer.size() - 1; i >= 0; --i) {
     const int64_t extent = extents.of_loop[i];
-    if (extent == plane.outer[i].count) {
-      plane.outer.remove(i);
+    if (extent == matrix.outer[i].count) {
+      matrix.outer.remove(i);
     } else if (extent > 1) {
-      Side& side = plane.rows.loops.empty() ? plane.rows : plane.cols;
-      take_loop(plane, side, i);
-      set_block(side, extent);
+      Side& side = matrix.rows.loops.empty() ? matrix.rows : matrix.cols;
+      take_loop(matrix, side, i);
+      side.block = extent;
+      side.blocks = divide_up(side.count, extent);
     }
   }
   return true;
 }
 
-inline double cost(const Plane& plane) { return plane.piece.cost + 0.1; }
+inline double cost(const Matrix& matrix) { return matrix.strategy_data.as<Piece>().cost + 0.1; }
 
 struct Passes {
   bool is_prepared = false;
-  Step in;
-  Step out;
+  MoveStep in;
+  MoveStep out;
 };
 
-inline void prepare_passes(const Plane& plane, int64_t rows, int64_t cols, Passes& passes) {
-  PieceLoops loops = plane.piece.loops;
+inline void prepare_passes(const Matrix& matrix, int64_t rows, int64_t cols, Passes& passes) {
+  PieceLoops loops = matrix.strategy_data.as<Piece>().loops;
   for (Loop& loop : loops) {
     // No two loops have the same step in the destination.
-    if (loop.dst_step_bytes == dst_step(plane.rows)) loop.count = rows;
-    if (loop.dst_step_bytes == dst_step(plane.cols)) loop.count = cols;
+    if (loop.dst_step_bytes == dst_step(matrix.rows)) loop.count = rows;
+    if (loop.dst_step_bytes == dst_step(matrix.cols)) loop.count = cols;
   }
-  const Halves halves(loops, plane.unit_bytes);
-  const Conditions conditions = in_cache(2 * piece_bytes);
+  const Halves halves(loops, matrix.unit_bytes);
+  const Conditions conditions = in_cache(2 * max_stage_bytes);
   prepare_step(halves.in, conditions, passes.in);
   prepare_step(halves.out, conditions, passes.out);
   passes.is_prepared = true;
 }
 
-inline void run(const Step& step, const Byte* src, Byte* dst, const Byte* fill, int64_t first,
-                int64_t last) {
-  const Plane& plane = step.plane;
-  alignas(line_bytes) Byte stage[largest_piece_bytes];
-  Passes by_shape[2][2];  // Only the last block of a side differs from the others.
-  BlockCursor cursor(plane, first, 0);
-  for (int64_t item = first; item < last; ++item, cursor.advance()) {
+// Only the last block of a side differs from the others, so pieces have at most four shapes.
+inline constexpr int piece_shapes = 4;
+
+inline void run(const MoveStep& step, const Buffers& buffers, Interval items) {
+  const Matrix& matrix = step.matrix;
+  Arena scratch = buffers.scratch;
+  Byte* stage = scratch.take<Byte>(max_stage_bytes);
+  Passes* by_shape = scratch.take<Passes>(piece_shapes);
+  BlockCursor cursor(matrix, items.begin, 0);
+  for (int64_t done = 0; done < items.count; ++done, cursor.advance()) {
     const Interval rows = cursor.rows();
     const Interval cols = cursor.cols();
-    Passes& passes = by_shape[rows.count == plane.rows.block][cols.count == plane.cols.block];
-    if (!passes.is_prepared) prepare_passes(plane, rows.count, cols.count, passes);
-    const int64_t from = cursor.outer.src_bytes + rows.begin * src_step(plane.rows) +
-                         cols.begin * src_step(plane.cols);
-    const int64_t to = cursor.outer.dst_bytes + rows.begin * dst_step(plane.rows) +
-                       cols.begin * dst_step(plane.cols);
-    run_step(passes.in, src + from, stage, fill, 0, passes.in.work_items);
-    run_step(passes.out, stage, dst + to, fill, 0, passes.out.work_items);
+    Passes& passes = by_shape[(rows.count == matrix.rows.block ? 0 : 2) +
+                              (cols.count == matrix.cols.block ? 0 : 1)];
+    if (!passes.is_prepared) prepare_passes(matrix, rows.count, cols.count, passes);
+    const int64_t from = cursor.outer.src_bytes + rows.begin * src_step(matrix.rows) +
+                         cols.begin * src_step(matrix.cols);
+    const int64_t to = cursor.outer.dst_bytes + rows.begin * dst_step(matrix.rows) +
+                       cols.begin * dst_step(matrix.cols);
+    run_move(passes.in, {buffers.src + from, stage, buffers.fill, scratch});
+    run_move(passes.out, {stage, buffers.dst + to, buffers.fill, scratch});
   }
 }
 
-inline void prepare(Step& step, const Conditions& /*conditions*/) {
+inline void prepare(MoveStep& step, const Conditions& /*conditions*/) {
   step.kernel = nullptr;
   step.walk = run;
+  step.scratch_bytes = Arena::max_bytes;  // The halves are not prepared until they run.
 }
 
 // Searching for the stage takes microseconds, so it is skipped where one pass is already this

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "restride/detail/cpu/move/block.hpp"
-#include "restride/detail/cpu/move/plane.hpp"
+#include "restride/detail/cpu/move/shaping.hpp"
 #include "restride/detail/cpu/move/short_copies.hpp"
 
 namespace restride::detail {
@@ -40,14 +40,14 @@ void move_whole(Block& block) {
 // For a size between Bytes and twice that.
 template <int Bytes>
 void move_in_two(Block& block) {
-  const int64_t bytes = block.plane->unit_bytes;
+  const int64_t bytes = block.matrix->unit_bytes;
   for_each_unit<4>(block, bytes,
                    [=](Byte* dst, const Byte* src) { move_ends<Bytes>(dst, src, bytes); });
 }
 
 inline void move_with_tail(Block& block) {
-  const int64_t bytes = block.plane->unit_bytes;
-  const int64_t tail_bytes = block.plane->tail_bytes;
+  const int64_t bytes = block.matrix->unit_bytes;
+  const int64_t tail_bytes = block.matrix->tail_bytes;
   const Byte* fill = block.fill;
   for_each_unit<1>(block, bytes + tail_bytes, [=](Byte* dst, const Byte* src) {
     move_bytes(dst, src, bytes);
@@ -56,52 +56,52 @@ inline void move_with_tail(Block& block) {
 }
 
 // The inner loop should be long. Where the destination's is not, a longer one takes its place.
-inline int inner_loop(const Plane& plane) {
-  constexpr int64_t long_enough = 8;
-  const int64_t run_bytes = plane.outer[0].count * plane.unit_bytes;
-  if (run_bytes >= (plane.outer[0].count < 4 ? 4 : 1) * line_bytes) return 0;
-  for (int i = 0; i < plane.outer.size() && i < 3; ++i) {
-    if (plane.outer[i].count >= long_enough) return i;
+inline int inner_loop(const Matrix& matrix) {
+  const int64_t run_bytes = matrix.outer[0].count * matrix.unit_bytes;
+  if (run_bytes >= (matrix.outer[0].count < 4 ? 4 : 1) * line_bytes) return 0;
+  for (int i = 0; i < matrix.outer.size() && i < 3; ++i) {
+    if (matrix.outer[i].count >= thresholds::enough_units) return i;
   }
   return 0;
 }
 
-inline bool fills_a_lane(const Plane& plane) {
-  return plane.unit_bytes + plane.tail_bytes >= simd::lane_bytes;
+inline bool fills_a_lane(const Matrix& matrix) {
+  return matrix.unit_bytes + matrix.tail_bytes >= simd::lane_bytes;
 }
 
-inline bool fit(Plane& plane) {
-  if (!plane.outer.empty()) {
-    const bool tail_follows_loop = plane.outer[0].dst_step_bytes == plane.unit_bytes;
-    if (plane.tail_bytes != 0 && tail_follows_loop) return false;
-    take_loop(plane, plane.rows, inner_loop(plane));
+inline bool fit(Matrix& matrix) {
+  if (!matrix.outer.empty()) {
+    if (tail_follows_loop(matrix)) return false;
+    take_loop(matrix, matrix.rows, inner_loop(matrix));
   }
-  take_nearest_col_loop(plane);
-  extend_sides(plane, greater(8, 512 / plane.unit_bytes));
-  plane.rows.listed = plane.cols.listed = true;
+  take_nearest_col_loop(matrix);
+  extend_sides(matrix, greater(thresholds::enough_units,
+                               thresholds::enough_units_bytes / matrix.unit_bytes));
+  matrix.rows.listed = matrix.cols.listed = true;
   return true;
 }
 
-inline double cost(const Plane& plane) {
-  const auto bytes = static_cast<double>(plane.unit_bytes + plane.tail_bytes);
-  const double unit_cycles = plane.tail_bytes != 0               ? 8
-                             : is_power_of_two(plane.unit_bytes) ? 1.5
-                                                                 : 2.5;
+inline double cost(const Matrix& matrix) {
+  const auto bytes = static_cast<double>(matrix.unit_bytes + matrix.tail_bytes);
+  const double unit_cycles = matrix.tail_bytes != 0               ? 8
+                             : is_power_of_two(matrix.unit_bytes) ? 1.5
+                                                                  : 2.5;
   return unit_cycles / bytes + 1.0 / simd::vector_bytes +
-         per_plane_cost(plane, 6.0 * static_cast<double>(plane.cols.count));
+         per_matrix_cost(matrix, 6.0 * static_cast<double>(matrix.cols.count));
 }
 
-inline void set_blocks(Step& step, const Conditions& conditions) {
-  Plane& plane = step.plane;
-  const int64_t unit_bytes = plane.unit_bytes + plane.tail_bytes;
-  step.prefetches = conditions.far_beyond_l2 && dst_step(plane.rows) == unit_bytes &&
-                    src_step(plane.cols) - plane.unit_bytes < line_bytes;
-  // A column of the destination is prefetched in one burst, which should be only a few lines.
-  const int64_t col_bytes = step.prefetches && !step.streams ? 1024 : 4096;
-  // Each row keeps a line of the source in L1. Short units need more rows to make a run.
-  set_block(plane.rows, lesser(col_bytes / unit_bytes, fills_a_lane(plane) ? 64 : 128));
+inline void set_blocks(MoveStep& step, const Conditions& conditions) {
+  Matrix& matrix = step.matrix;
+  const int64_t unit_bytes = matrix.unit_bytes + matrix.tail_bytes;
+  step.prefetches = conditions.far_beyond_l2 && dst_step(matrix.rows) == unit_bytes &&
+                    src_step(matrix.cols) - matrix.unit_bytes < line_bytes;
+  const int64_t col_bytes = step.prefetches && !step.streams ? thresholds::prefetched_col_bytes
+                                                             : thresholds::unprefetched_col_bytes;
+  set_block(matrix.rows, lesser(col_bytes / unit_bytes, fills_a_lane(matrix)
+                                                            ? thresholds::max_rows_of_long_units
+                                                            : thresholds::max_rows_of_short_units));
   const int64_t block_bytes = (conditions.far_beyond_l2 ? 2 : 1) * conditions.block_bytes;
-  set_block(plane.cols, block_bytes / (plane.rows.block * unit_bytes));
+  set_block(matrix.cols, block_bytes / (matrix.rows.block * unit_bytes));
 }
 
 }  // namespace units

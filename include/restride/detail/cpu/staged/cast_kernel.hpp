@@ -1,0 +1,76 @@
+// What a cast kernel is given. It is plain data, the same for every tier.
+#pragma once
+
+#include "restride/detail/element/formula.hpp"
+#include "restride/detail/lower/box.hpp"
+
+namespace restride::detail {
+
+// No kernel handles more elements at once than this, and none takes a shorter run.
+inline constexpr int64_t min_cast_run = 32;
+
+// Constants for a run in which the channels take turns. Element i has entry (phase + i) % period.
+// Both lists go on for min_cast_run entries past the period, so a vector can be loaded from any.
+struct LaneConstants {
+  const float* offsets;
+  const float* scales;
+  int64_t period;  // At least min_cast_run.
+};
+
+// Runs of consecutive elements to convert.
+struct Runs {
+  const Byte* src;
+  Byte* dst;
+  int64_t count;
+  // Runs of the same shape that will be needed soon. They are prefetched along the way.
+  const Byte* later_src = src;
+  const Byte* later_dst = dst;
+  bool prefetches = false;
+  Loop repeat = {1, 0, 0};  // Short runs go many to a call.
+  // Only the kernels of CastKind::in_f32 obey the rest.
+  bool backwards = false;                // The last element of the source comes first.
+  const LaneConstants* lanes = nullptr;  // In place of one offset and one scale.
+  int64_t phase = 0;
+};
+
+// What a kernel needs that is the same for every channel. Each kind reads only its own.
+struct CastSettings {
+  Scaling scaling = Scaling::none;
+  double divisor = 1;
+  bool saturates = true;
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  std::uint64_t operand = 0;  // An addend, a mask or an element, as CastKind says.
+};
+
+enum class CastKind {
+  copy,           // `operand` bytes for each element.
+  in_f32,         // The formula, from or to f32, and between a few other pairs.
+  integers,       // Clamps from `lowest` to `highest`, then adds `operand`.
+  to_bool,        // Whether any of the bits in `operand` is set.
+  from_bool,      // `operand` or 0.
+  nearest_float,  // To f32 or f64.
+  odd_float,      // The same, rounded to odd, on the way to a narrower float.
+  formula_in_f64,
+  f64_to_integer,
+};
+
+using CastKernel = void (*)(const Runs& runs, const CastSettings& settings,
+                            const Constants& constants);
+
+// One tier's kernels. It gives null for a pair that a kind does not have.
+using CastFinder = CastKernel (*)(CastKind kind, DType from, DType to);
+
+inline namespace RESTRIDE_ISA {
+
+// The same runs further on.
+RESTRIDE_INLINE Runs shifted(Runs runs, int64_t src_bytes, int64_t dst_bytes) {
+  runs.src += src_bytes;
+  runs.later_src += src_bytes;
+  runs.dst += dst_bytes;
+  runs.later_dst += dst_bytes;
+  return runs;
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

@@ -1,0 +1,48 @@
+// Questions about dtypes, for programs that learn theirs from a file or a command line.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "restride/detail/element/dtype_table.hpp"
+
+namespace restride::dtype {
+
+/// Every dtype that has a name.
+RESTRIDE_PER_ISA constexpr auto all() {
+  std::array<DType, std::size(detail::named_dtypes)> types{};
+  for (std::size_t i = 0; i < types.size(); ++i) types[i] = detail::named_dtypes[i].dtype;
+  return types;
+}
+
+/// "f32", "bool" or "opaque(3)".
+RESTRIDE_PER_ISA inline std::string name(DType type) { return detail::text_of(type).chars; }
+
+/// The dtype whose name() this is. Opaque ones are not found.
+RESTRIDE_PER_ISA constexpr std::optional<DType> named(std::string_view name) {
+  const auto* row = detail::find_dtype([=](const auto& each) { return each.name == name; });
+  return row != nullptr ? std::optional(row->dtype) : std::nullopt;
+}
+
+/// Whether a Transform can read and write it.
+RESTRIDE_PER_ISA constexpr bool is_real(DType type) { return detail::is_real(type); }
+
+/// bool is not an integer.
+RESTRIDE_PER_ISA constexpr bool is_integer(DType type) {
+  return detail::number_of(type) == detail::Number::integer;
+}
+
+/// The value of a fully bright or opaque pixel: 255 in u8, 65535 in u16, and 1 in a float.
+RESTRIDE_PER_ISA constexpr double full_scale(DType pixel) {
+  return is_integer(pixel) ? detail::full_scale(pixel) : 1;
+}
+
+/// NumPy's dtype.kind, such as 'f' or 'u', or 0 if NumPy has no such type.
+RESTRIDE_PER_ISA constexpr char numpy_kind(DType type) {
+  const detail::NamedDType* row = detail::row_of(type);
+  return row != nullptr ? row->npy_kind : '\0';
+}
+
+}  // namespace restride::dtype

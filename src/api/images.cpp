@@ -1,0 +1,2 @@
+// pack() and unpack().
+#include "restride/detail/api/image.hpp"

@@ -1,0 +1,2 @@
+// Measured planning.
+#include "restride/detail/api/tuning.hpp"

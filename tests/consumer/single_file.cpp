@@ -1,0 +1,2 @@
+// The one file of single-file mode.
+#include <restride/implementation.hpp>

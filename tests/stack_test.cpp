@@ -1,0 +1,209 @@
+// How much stack a call takes, and what happens on a thread that has too little.
+#include <pthread.h>
+#include <restride/restride.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "support/c_api.hpp"
+
+namespace restride::test {
+namespace {
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define RESTRIDE_TEST_HAS_REDZONES
+#endif
+#endif
+
+constexpr std::size_t kib = 1024;
+constexpr std::uint8_t paint = 0xC7;
+
+// From the lowest address up: memory that stands for another thread's, one guard page, and the
+// stack. It is shared, so that it shows what a child process did to it.
+class PaintedStack {
+ public:
+  PaintedStack()
+      : memory_(static_cast<std::uint8_t*>(mmap(nullptr, total_bytes(), PROT_READ | PROT_WRITE,
+                                                MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+    std::fill_n(memory_, total_bytes(), paint);
+    mprotect(memory_ + neighbour_bytes, page_bytes(), PROT_NONE);
+  }
+  PaintedStack(const PaintedStack&) = delete;
+  PaintedStack& operator=(const PaintedStack&) = delete;
+  ~PaintedStack() { munmap(memory_, total_bytes()); }
+
+  // Returns the bytes that it used. With `room`, the call has only about so many.
+  std::size_t run(const std::function<Status()>& call, std::size_t room = 0) {
+    struct Job {
+      const std::function<Status()>& call;
+      std::uint8_t* floor;
+      std::uint8_t* top;
+    } job{call, room != 0 ? stack() + room : nullptr, nullptr};
+    const auto body = [](void* argument) -> void* {
+      Job& own = *static_cast<Job*>(argument);
+      own.top = static_cast<std::uint8_t*>(__builtin_frame_address(0));
+      void* volatile taken = __builtin_alloca(
+          own.floor != nullptr ? static_cast<std::size_t>(own.top - own.floor) : 1);
+      static_cast<void>(taken);
+      EXPECT_TRUE(succeeds(own.call()));
+      return nullptr;
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, stack(), stack_bytes);
+    pthread_t thread{};
+    EXPECT_EQ(pthread_create(&thread, &attributes, body, &job), 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&attributes);
+    return static_cast<std::size_t>(
+        job.top - std::find_if(stack(), job.top, [](std::uint8_t byte) { return byte != paint; }));
+  }
+
+  bool neighbour_is_untouched() const {
+    return std::all_of(memory_, memory_ + neighbour_bytes,
+                       [](std::uint8_t byte) { return byte == paint; });
+  }
+
+ private:
+  static constexpr std::size_t neighbour_bytes = 256 * kib;
+  static constexpr std::size_t stack_bytes = 512 * kib;
+
+  static std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+  static std::size_t total_bytes() { return neighbour_bytes + page_bytes() + stack_bytes; }
+  std::uint8_t* stack() const { return memory_ + neighbour_bytes + page_bytes(); }
+
+  std::uint8_t* memory_;
+};
+
+// Everything that a call is given lies outside the thread, so that only the library's use counts.
+class Stack : public testing::Test {
+ protected:
+  void SetUp() override {
+#if defined(RESTRIDE_TEST_HAS_REDZONES) || defined(__SANITIZE_ADDRESS__) || \
+    defined(RESTRIDE_TEST_UNOPTIMISED)
+    GTEST_SKIP() << "the limit is for an optimised library without sanitizers";
+#endif
+  }
+
+  std::function<Status()> converting(const Layout& from, const Layout& to,
+                                     const Transform& transform) {
+    return [source = ConstView(src_.data(), from), result = View(dst_.data(), to), transform] {
+      return convert(source, result, transform);
+    };
+  }
+
+  std::function<Status()> packing(const Format& format, DType type, const Transform& transform) {
+    const View batch(dst_.data(), Layout(type, "NCHW", {1, 4, 200, 210}).as(format));
+    return [picture = image(src_.data(), 190, 199, PixelFormat::bgr), batch,
+            how = Packing{PixelFormat::rgba, transform, Placement::centre(), 114}] {
+      return pack(picture, batch, how);
+    };
+  }
+
+  std::map<std::string, std::function<Status()>> calls() {
+    const Transform normalise = Transform::normalise({1, 2, 3, 4}, 5, Units::pixels);
+    const Transform chain =
+        normalise.then(Transform::affine(1, 2)).then(Transform::quantise(3)).exact();
+    const Layout planes(dtype::f32, "NCHW", {2, 4, 150, 150});
+    const Layout blocks(dtype::u8, "ABCDEF3a3b3c3d3e3f", {7, 7, 4, 7, 7, 7});
+    const Layout twelve(dtype::u8, "ABCDEFGHIJKL2a2b2c2d2e2f",
+                        {3, 3, 4, 3, 3, 3, 3, 3, 3, 3, 3, 3});
+    const Layout short_axes(dtype::f32, "ABC", {8, 16384, 2});
+    const ConstView source(src_.data(), planes);
+    const View flat(dst_.data(), dtype::f16, "NPK", {2, 225, 400});
+    const restride_layout c_from = c_layout(RESTRIDE_F32, "NCHW", {2, 4, 150, 150});
+    const restride_layout c_to = c_layout(RESTRIDE_F16, "NHWC", {2, 150, 150, 4});
+    return {
+        {"permute in two passes",
+         [this] {
+           return permute(src_.data(), dst_.data(), 4, {8, 16384, 2}, {2, 1, 0});
+         }},
+        {"convert in two passes", converting(short_axes, short_axes.as("CBA"), Transform::cast())},
+        {"a transform", converting(planes, planes.as("NHWC8c", dtype::f16), normalise)},
+        {"a chain",
+         converting(planes.as("NCHW", dtype::i64), planes.as("NHWC", dtype::i64), chain)},
+        {"blocks on every axis",
+         converting(blocks, blocks.as("FEDCBA2a2b2c2d2e2f", dtype::f64), normalise)},
+        {"the most axes and blocks",
+         converting(twelve, twelve.as("LKJIHGFEDCBA2g2h2i2j2k2l", dtype::f16), normalise)},
+        {"pack", packing("NCHW", dtype::f32, normalise)},
+        {"pack into blocks", packing("NCHW3c7h9w2h2w", dtype::i32, chain)},
+        {"unpack",
+         [source = source.crop('N', 0, 1),
+          picture = image(dst_.data(), 150, 150, PixelFormat::bgra)] {
+           return unpack(source, PixelFormat::rgba, picture);
+         }},
+        {"rearrange",
+         [=] {
+           return rearrange(source, flat, "n c (h y) (w x) -> n (h w) (y x c)",
+                            {{"y", 10}, {"x", 10}}, normalise);
+         }},
+        {"making a plan and running it",
+         [this, planes, to = planes.as("NHWC", dtype::f16), normalise] {
+           return make_plan(planes, to, normalise).run(src_.data(), dst_.data());
+         }},
+        {"the C API",
+         [this, c_from, c_to] {
+           const restride_transform cast{};
+           restride_options options{};
+           options.transform = &cast;
+           restride_plan* plan = nullptr;
+           const bool ok =
+               restride_convert(src_.data(), &c_from, dst_.data(), &c_to, &options, nullptr) ==
+                   RESTRIDE_OK &&
+               restride_plan_create(&c_from, &c_to, &options, &plan, nullptr) == RESTRIDE_OK;
+           restride_plan_destroy(plan);
+           return ok ? Status() : Status(StatusCode::invalid_argument, "a C call failed");
+         }},
+    };
+  }
+
+ private:
+  Bytes src_ = Bytes(16 * kib * kib);
+  Bytes dst_ = Bytes(16 * kib * kib);
+};
+
+TEST_F(Stack, NoCallUsesOver64Kib) {
+  std::size_t most = 0;
+  for (const auto& [name, call] : calls()) {
+    const std::size_t used = PaintedStack().run(call);
+    RecordProperty(name, static_cast<int>(used));
+    EXPECT_LE(used, 64 * kib) << name;
+    most = std::max(most, used);
+  }
+  EXPECT_GT(most, 16 * kib) << "the paint shows too little to be believed";
+}
+
+TEST_F(Stack, AThreadWithTooLittleFaultsAtItsGuardPage) {
+#ifndef RESTRIDE_TEST_PROBES_STACK
+  GTEST_SKIP() << "this compiler cannot probe the stack on this target";
+#endif
+  for (const auto& [name, call] : calls()) {
+    // That Plan lies in the caller's own frame, which only the caller's flags can probe.
+    if (name == "making a plan and running it") continue;
+    const std::size_t needed = PaintedStack().run(call);
+    for (const std::size_t room : {6 * kib, 14 * kib, 22 * kib, 30 * kib}) {
+      if (needed < room + 4 * kib) continue;
+      PaintedStack stack;
+      const pid_t child = fork();
+      if (child == 0) {
+        const rlimit no_core{0, 0};
+        setrlimit(RLIMIT_CORE, &no_core);
+        stack.run(call, room);
+        _exit(0);
+      }
+      int status = 0;
+      ASSERT_EQ(waitpid(child, &status, 0), child);
+      EXPECT_TRUE(WIFSIGNALED(status) &&
+                  (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS))
+          << name << ", " << room;
+      EXPECT_TRUE(stack.neighbour_is_untouched()) << name << ", " << room;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace restride::test
