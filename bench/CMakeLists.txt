@@ -38,10 +38,10 @@ add_library(restride_race STATIC cast_loops.cpp copy.cpp naive.cpp race.cpp)
 target_link_libraries(restride_race PUBLIC restride_workloads OpenMP::OpenMP_CXX PRIVATE restride_xsimd)
 restride_enable_warnings(restride_race)
 
-add_executable(restride-suite main.cpp table.cpp eigen.cpp opencv.cpp onednn.cpp python.cpp)
+add_executable(restride-suite main.cpp table.cpp eigen.cpp opencv.cpp onednn.cpp python.cpp released.cpp)
 target_compile_definitions(restride-suite PRIVATE
   RESTRIDE_BENCH_PYTHON_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/python_peers.py")
-target_link_libraries(restride-suite PRIVATE restride_race benchmark::benchmark)
+target_link_libraries(restride-suite PRIVATE restride_race benchmark::benchmark ${CMAKE_DL_LIBS})
 restride_enable_warnings(restride-suite)
 restride_add_peer(restride-suite Eigen Eigen3::Eigen RESTRIDE_BENCH_EIGEN="${Eigen3_VERSION}")
 restride_add_peer(restride-suite OpenCV peer::opencv RESTRIDE_BENCH_OPENCV)

@@ -43,6 +43,8 @@ Contender naive_contender();
 Contender eigen_contender();
 Contender opencv_contender();
 Contender onednn_contender();
+// `path` is an earlier release's shared library.
+Contender released_contender(const std::string& path);
 // `python` is an interpreter that has PyTorch and NumPy.
 std::vector<Contender> python_contenders(const std::string& python);
 

@@ -22,6 +22,7 @@ struct Settings {
   int64_t misalignment = 0;
   std::string peers = "all";
   std::string python;
+  std::string released;
   std::string chart;
 };
 
@@ -33,6 +34,7 @@ void print_help() {
                "  --misalign=0       bytes from a cache line to the buffers\n"
                "  --peers=all        or none, or some of naive,Eigen,OpenCV,oneDNN\n"
                "  --python=PROGRAM   also race the PyTorch and NumPy that this interpreter has\n"
+               "  --released=FILE.so also race an earlier release's shared library\n"
                "  --chart=FILE.svg   draw the headline's geomeans\n"
                "and Google Benchmark's, such as --benchmark_filter=core/stem\n";
 }
@@ -42,6 +44,7 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
   const std::map<std::string, std::string*> texts = {{"--workloads", &settings.workloads},
                                                      {"--peers", &settings.peers},
                                                      {"--python", &settings.python},
+                                                     {"--released", &settings.released},
                                                      {"--chart", &settings.chart}};
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
@@ -120,8 +123,8 @@ void report(const Settings& settings, const std::vector<Contender>& contenders,
     if (!contender.version.empty()) std::cout << contender.name << " " << contender.version << "\n";
   }
   std::vector<std::string> names;
-  for (const char* name :
-       {"restride", one_shot, "OpenCV", "oneDNN", "Eigen", "PyTorch", "NumPy", "naive"}) {
+  for (const char* name : {"restride", one_shot, "released", "OpenCV", "oneDNN", "Eigen", "PyTorch",
+                           "NumPy", "naive"}) {
     const auto has_run = [&](const Result& result) { return result.times.count(name) != 0; };
     if (std::any_of(results.begin(), results.end(), has_run)) names.emplace_back(name);
   }
@@ -137,6 +140,7 @@ int run(int argc, char** argv) {
   if (!settings.python.empty()) {
     for (const Contender& peer : python_contenders(settings.python)) contenders.push_back(peer);
   }
+  if (!settings.released.empty()) contenders.push_back(released_contender(settings.released));
   std::vector<Result> results;
   std::vector<int64_t> passes;
   for (int64_t i = 0; i < settings.runs; ++i)

@@ -1,5 +1,6 @@
 #include "race.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <iostream>
 #include <stdexcept>
@@ -66,6 +67,8 @@ void Race::enter(const Contender& contender) {
 
 double Race::run_round() {
   double ours = 0;
+  // Whoever follows a streaming copy finds the shared cache cold, so no one always does.
+  std::shuffle(entries_.begin(), entries_.end(), order_);
   for (Entry& entry : entries_) {
     // Idle workers spin for a while, on the cores that another pool is about to need.
     const auto let_workers_sleep = [&] {

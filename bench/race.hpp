@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <random>
 
 #include "contenders.hpp"
 
@@ -50,6 +51,7 @@ class Race {
   int threads_;
   Buffers buffers_;
   std::vector<Entry> entries_;
+  std::minstd_rand order_{1};
 };
 
 }  // namespace restride::bench

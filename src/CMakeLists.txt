@@ -85,7 +85,13 @@ include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__SSE2__ cstddef RESTRIDE_TARGET_IS_X86)
 check_cxx_symbol_exists(__AARCH64EL__ cstddef RESTRIDE_TARGET_IS_ARM64)
 
-restride_add_tier(portable)
+# Beside a tier that every CPU of the target has, portable code runs only when it is asked for.
+if(RESTRIDE_USE_XSIMD AND RESTRIDE_TIER_OPTIMISATION STREQUAL "-O2" AND NOT MSVC AND
+    ((RESTRIDE_TARGET_IS_X86 AND "sse2" IN_LIST RESTRIDE_TIERS) OR (RESTRIDE_TARGET_IS_ARM64 AND "neon" IN_LIST RESTRIDE_TIERS)))
+  restride_add_tier(portable -Os)
+else()
+  restride_add_tier(portable)
+endif()
 if(MSVC AND CMAKE_CXX_COMPILER_ARCHITECTURE_ID STREQUAL "x64")
   restride_add_tier(sse2)
 elseif(RESTRIDE_TARGET_IS_X86)

@@ -253,8 +253,8 @@ restride_code restride_permute(const void* src, void* dst, int64_t element_bytes
   if (!checked.ok()) return report(checked, error);
   if (rank != 0 && (shape == nullptr || axes == nullptr))
     return report(is_null(shape == nullptr ? "shape" : "list of axes"), error);
-  return report(restride::permute(src, dst, element_bytes, restride::LongIntList(shape, rank),
-                                  restride::LongIntList(axes, rank)),
+  return report(restride::permute(src, dst, element_bytes, restride::IntList(shape, rank),
+                                  restride::IntList(axes, rank)),
                 error);
 }
 

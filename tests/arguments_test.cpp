@@ -111,8 +111,8 @@ TEST(Arguments, PermuteTakesMoreThanTwelveAxesIfTheyMerge) {
   std::iota(reversed.rbegin(), reversed.rend(), 0);
   EXPECT_TRUE(fails_with(make_plan(1, std::vector(13, 2), reversed).status(),
                          StatusCode::unsupported, "still leaves 13 axes"));
-  EXPECT_TRUE(fails_with(make_plan(1, IntList(shape), IntList(axes)).status(),
-                         StatusCode::unsupported, "rank 14 is over the limit of 12"));
+  EXPECT_TRUE(fails_with(make_plan(1, std::vector(65, 1), axes).status(), StatusCode::unsupported,
+                         "rank 65 is over the limit of 64"));
 }
 
 TEST(Arguments, EveryDtypeHasANameThatFindsIt) {
@@ -135,6 +135,8 @@ TEST(Arguments, APhysicalShapeGoesToALayoutAndBack) {
   EXPECT_EQ(column_major(blocked, "NCHW8c").offset_bytes({0, 9, 1, 0}), 4 * (1 + 3 + 60));
   EXPECT_TRUE(physical_axes(blocked, "NCHW8c2h").empty());
   EXPECT_TRUE(physical_axes(blocked, "NCHW").empty());
+  EXPECT_TRUE(fails_with(column_major(blocked.flip('W'), "NCHW8c").status(), StatusCode::mismatch,
+                         "not laid out"));
   EXPECT_TRUE(fails_with(layout_of_physical_shape(dtype::f32, "NCHW", shape).status(),
                          StatusCode::mismatch, "has 4 dimensions"));
 }

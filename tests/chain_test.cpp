@@ -107,6 +107,14 @@ TEST_P(Chains, FoldedConstantsAreOneKernelAndAsGoodAsTheSeparateCalls) {
   EXPECT_NE(plan.describe().find("by 1 vector kernel"), std::string::npos) << plan.describe();
 }
 
+TEST(Chain, OnlyItsLastTransformSaysWhetherToSaturate) {
+  const float large = 1e6F;
+  Float8E5M2 result{};
+  const Transform chain = Transform::affine(0, 1).saturate(false).then(Transform::cast());
+  ASSERT_TRUE(succeeds(convert(view(&large, "W", {1}), view(&result, "W", {1}), chain)));
+  EXPECT_EQ(decode_fp8(dtype::f8e5m2, result.bits), 57344);
+}
+
 TEST(Chain, MistakesAreNamed) {
   const Layout from(dtype::u8, "CW", {3, 3});
   const auto refuses = [&](const Transform& transform, const char* words) {

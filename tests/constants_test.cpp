@@ -35,6 +35,8 @@ TEST(Constants, AnOwningPlanOutlivesItsLists) {
   OwningPlan plan;
   EXPECT_FALSE(plan.ok());
   plan = std::move(first);
+  EXPECT_FALSE(first.ok());  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that
+                             // is the test.
   EXPECT_TRUE(
       gives_counting_scales([&](const float* src, float* dst) { return plan.run(src, dst); }));
   EXPECT_TRUE(fails_with(OwningPlan(make_plan(forty_rows, Layout())).status(), StatusCode::mismatch,

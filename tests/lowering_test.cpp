@@ -182,7 +182,9 @@ TEST(Lowering, SlicesCoverTheirWorkAndTheirStagesFit) {
     const Transform transform = Transform::affine(0, scales, 'A');
     detail::Recipe recipe(detail::Access::state(transform), dtype::i16, dtype::f16);
     detail::finish_recipe(recipe, pair.extents.at('A'), pair.extents.at('A'));
-    detail::Caster caster{{}, 2, 2, random.one_in(2), random.one_in(2)};
+    // The elements' sizes only steer the slicer here, and decide which side leads.
+    const detail::Caster caster{
+        {}, random.pick<int64_t>({2, 4}), 2, random.one_in(2), random.one_in(2)};
     int64_t elements = 0;
     detail::lower(pair.conversion(&recipe), detail::whole_run, [&](const Work& work) {
       return !work.converts() ||
@@ -190,6 +192,8 @@ TEST(Lowering, SlicesCoverTheirWorkAndTheirStagesFit) {
                  .for_each_step([&](const detail::SlicedWork& sliced) {
                    const detail::StagedStep& step = sliced.step;
                    EXPECT_LE(step.src.stage_bytes + step.dst.stage_bytes, detail::max_stage_bytes)
+                       << seed;
+                   EXPECT_LE(step.channel_count * step.turn_length, detail::max_lane_period)
                        << seed;
                    elements += detail::work_items_of(step) *
                                (step.has_planes ? step.channel_count : 1) * step.run_length *

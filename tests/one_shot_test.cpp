@@ -49,6 +49,26 @@ TEST_P(OneShotCalls, MatchPlansOnAnyNumberOfThreads) {
   EXPECT_GT(shared_out, 0);
 }
 
+TEST_P(OneShotCalls, ChannelsMayShareTheirStrideWithAnotherAxis) {
+  const auto values = random_values<std::int16_t>(1100);
+  const auto scales = random_values<std::int8_t>(32);
+  for (const int stride : {0, 1}) {
+    for (const char* format : {"CW", "WC"}) {
+      const Layout windows = Layout(dtype::i16, "CW", {32, 1000}).with_strides({stride, stride});
+      const Layout to = windows.as(format, dtype::i8);
+      std::vector<std::int8_t> result(32'000);
+      ASSERT_TRUE(succeeds(convert(view(values.data(), windows), view(result.data(), to),
+                                   Transform::affine(0, scales), options())));
+      for (std::size_t i = 0; i < result.size(); ++i) {
+        const std::size_t c = format[0] == 'C' ? i / 1000 : i % 32;
+        const std::size_t w = format[0] == 'C' ? i % 1000 : i / 32;
+        ASSERT_EQ(result[i], std::clamp(values[stride == 0 ? 0 : c + w] * scales[c], -128, 127))
+            << format << " " << i;
+      }
+    }
+  }
+}
+
 // These skip floating point, so each end of each range is compared with the oracle.
 TEST_P(OneShotCalls, AddingAWholeNumberBetweenIntegersSaturates) {
   for (const DType from : {dtype::u8, dtype::i8, dtype::u16, dtype::i16}) {

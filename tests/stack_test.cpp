@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <restride/tuning.hpp>
 
 #include "support/c_api.hpp"
 
@@ -145,6 +146,8 @@ class Stack : public testing::Test {
          [this, planes, to = planes.as("NHWC", dtype::f16), normalise] {
            return make_plan(planes, to, normalise).run(src_.data(), dst_.data());
          }},
+        {"measuring", [short_axes, to = short_axes.as(
+                                       "CBA")] { return Tuning().measure(short_axes, to, 0.01); }},
         {"the C API",
          [this, c_from, c_to] {
            const restride_transform cast{};

@@ -92,8 +92,7 @@ inline std::vector<PhysicalAxis> physical_axes(const Layout& layout, const Forma
 }
 
 /// The way back: the layout whose physical shape this is, taking every slot to be an element.
-inline Layout layout_of_physical_shape(DType dtype, const Format& format,
-                                       const LongIntList& shape) {
+inline Layout layout_of_physical_shape(DType dtype, const Format& format, const IntList& shape) {
   // A vendor's name can have a spelling for each rank, and the shape shows only the number of
   // terms.
   detail::ResolvedFormat resolved{};
@@ -126,12 +125,17 @@ inline Layout layout_of_physical_shape(DType dtype, const Format& format,
 /// dimension is the innermost, and there are no gaps.
 inline Layout column_major(Layout layout, const Format& format) {
   if (!layout.ok()) return layout;
+  if (!layout.matches(format) || layout.size_bytes() != layout.as(format).size_bytes()) {
+    return Layout(detail::fail(StatusCode::mismatch, "{} is not laid out as format \"{}\" says",
+                               {detail::text_of(detail::geometry_of(layout)), format.text()}));
+  }
   int64_t stride_bytes = layout.dtype().bytes;
   const Status status = detail::for_each_term(detail::Access::state(layout).geometry, format,
                                               [&](detail::Axis& axis, int digit) {
                                                 axis.digits[digit].stride_bytes = stride_bytes;
                                                 stride_bytes *= axis.digits[digit].size;
                                               });
+  detail::Access::state(layout).geometry.size_bytes = stride_bytes;
   return status.ok() ? layout : Layout(status);
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <new>
+#include <utility>
 
 #include "restride/plan.hpp"
 
@@ -12,7 +13,8 @@ namespace restride {
 ///
 ///     return OwningPlan(make_plan(from, to, Transform::quantise(scales, 0, 'O')));
 ///
-/// Making one allocates, and running it does not. It can be moved, but not copied.
+/// The lists must be named, as make_plan() takes no temporary. Making one allocates, and running it
+/// does not. It can be moved, but not copied.
 class OwningPlan : private Plan {
  public:
   /// A plan whose runs fail, until another is assigned to it.
@@ -33,6 +35,17 @@ class OwningPlan : private Plan {
       list = Values(next, list.size());
       next += list.size();
     });
+  }
+
+  RESTRIDE_PER_ISA OwningPlan(OwningPlan&& other) noexcept { *this = std::move(other); }
+
+  /// Afterwards the runs of `other` fail.
+  RESTRIDE_PER_ISA OwningPlan& operator=(OwningPlan&& other) noexcept {
+    if (this == &other) return *this;
+    state() = other.state();
+    constants_ = std::move(other.constants_);
+    other.state().status = Status(StatusCode::invalid_argument, "the plan has been moved from");
+    return *this;
   }
 
   using Plan::describe;

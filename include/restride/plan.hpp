@@ -82,11 +82,11 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to,
                             const Options& options = {});
 
 /// Plans what permute() does.
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
-                            const LongIntList& axes, const Options& options = {});
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            const Options& options = {});
 
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
-                            const LongIntList& axes, Device device, const Options& options = {});
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            Device device, const Options& options = {});
 
 }  // namespace restride
 

@@ -22,7 +22,8 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_vi
                             const AxisSizes& sizes = {}, const Options& options = {});
 
 /// The same with a transform. One that has constants for each channel, or a channel map, runs along
-/// the pattern's axis whose name is the transform's letter in either case: c, by default.
+/// the pattern's axis whose name is the transform's letter in either case: c, by default. A map
+/// must keep the number of channels, since both sides have that axis.
 RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, std::string_view pattern,
                             const AxisSizes& sizes, Transform transform RESTRIDE_LIFETIME_BOUND,
                             const Options& options = {});

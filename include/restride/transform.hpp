@@ -97,7 +97,7 @@ constexpr void chain(TransformSpec& a, TransformSpec b) {
     a.map.end_stage += a.stage_count;
   }
   for (int i = 0; i < b.stage_count; ++i) a.stages[a.stage_count++] = b.stages[i];
-  a.saturates = a.saturates && b.saturates;
+  a.saturates = b.saturates;
 }
 
 }  // namespace RESTRIDE_ISA

@@ -46,6 +46,7 @@ int64_t bytes_to_write(const Layout& layout, const Options& options) {
 }
 
 Padding random_padding(Random& random, DType type) {
+  if (is_whole(type) && random.one_in(12)) return Padding::zero_point();
   Padding padding = random.one_in(3) ? Padding::keep() : Padding::zero();
   if (random.one_in(2) || type.bytes > 16 || !detail::is_power_of_two(type.bytes)) return padding;
   auto& state = detail::Access::state(padding);

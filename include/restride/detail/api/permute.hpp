@@ -64,8 +64,8 @@ RESTRIDE_COLD RESTRIDE_NOINLINE inline void look_up_tuning(const Box& box, const
   look_up_tuning(from, to, options, settings);
 }
 
-inline Status permute_dense(int64_t element_bytes, const LongIntList& shape,
-                            const LongIntList& axes, const Options& options, const Call& call) {
+inline Status permute_dense(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            const Options& options, const Call& call) {
   Permutation permutation;
   int64_t bytes = 0;
   Settings settings;
@@ -76,33 +76,25 @@ inline Status permute_dense(int64_t element_bytes, const LongIntList& shape,
   if (bytes == 0) return call.executor != nullptr ? check_not_a_stream(*call.executor) : Status();
   RESTRIDE_TRY(check_apart(call.src, call.dst, bytes));
 
-  Box box;
-  box.unit_bytes = element_bytes;
-  list_loops(permutation, box);
-  if (options.tuning != nullptr) look_up_tuning(box, options, settings);
-  simplify(box);
-  StepMaker maker;
-  maker.start(bytes, bytes, settings, Reuse::once);
-  MoveStep step;
-  maker.make_move(box, untouched_padding, step);
-  return run_parts(call, parts_worth(bytes, step.work_items), [&](Part part) {
-    run_portion(step, {part.index, part.index + 1, part.count}, untouched_padding, call);
-  });
+  Work work;
+  work.box.unit_bytes = element_bytes;
+  list_loops(permutation, work.box);
+  if (options.tuning != nullptr) look_up_tuning(work.box, options, settings);
+  simplify(work.box);
+  return run_only_work(work, bytes, settings, call);
 }
 
 }  // namespace RESTRIDE_ISA
 }  // namespace detail
 
-RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes,
-                            const LongIntList& shape, const LongIntList& axes,
-                            const Options& options) {
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                            const IntList& axes, const Options& options) {
   return detail::permute_dense(element_bytes, shape, axes, options,
                                {src, dst, nullptr, detail::whole_run});
 }
 
-RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes,
-                            const LongIntList& shape, const LongIntList& axes,
-                            const Executor& executor, const Options& options) {
+RESTRIDE_API Status permute(const void* src, void* dst, int64_t element_bytes, const IntList& shape,
+                            const IntList& axes, const Executor& executor, const Options& options) {
   return detail::permute_dense(element_bytes, shape, axes, options,
                                {src, dst, &executor, detail::whole_run});
 }

@@ -76,13 +76,13 @@ RESTRIDE_API Plan make_plan(const Layout& from, const Layout& to, const Options&
   return {from, to, options};
 }
 
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
-                            const LongIntList& axes, const Options& options) {
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            const Options& options) {
   return make_plan(element_bytes, shape, axes, Device::cpu(), options);
 }
 
-RESTRIDE_API Plan make_plan(int64_t element_bytes, const LongIntList& shape,
-                            const LongIntList& axes, Device device, const Options& options) {
+RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const IntList& axes,
+                            Device device, const Options& options) {
   detail::Permutation permutation;
   const Status made = detail::make_permutation(shape, axes, permutation);
   if (!made.ok()) return detail::failed_plan(made);

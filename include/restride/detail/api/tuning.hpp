@@ -19,7 +19,9 @@ RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double
   using detail::fail;
   Options untuned = options;
   untuned.tuning = nullptr;
-  const Plan estimated = make_plan(from, to, untuned);
+  // On the heap, to leave the stack to the runs.
+  const auto on_heap = std::make_unique<const Plan>(from, to, untuned);
+  const Plan& estimated = *on_heap;
   const detail::PlanState& plan = detail::Access::state(estimated);
   RESTRIDE_TRY(estimated.status());
   if (from.device() != Device::cpu() || to.device() != Device::cpu())

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include <type_traits>
+
 #include "restride/detail/base/integers.hpp"
 
 namespace restride::detail {
@@ -28,7 +30,11 @@ RESTRIDE_ANYWHERE RESTRIDE_INLINE To bit_cast(From value) {
 
 template <class T>
 RESTRIDE_ANYWHERE RESTRIDE_INLINE T hidden(T value) {
-  RESTRIDE_HIDE("+m", value);
+  if constexpr (std::is_floating_point_v<T>) {
+    RESTRIDE_HIDE(RESTRIDE_SCALAR_PLACE, value);
+  } else {
+    RESTRIDE_HIDE("+r", value);
+  }
   return value;
 }
 

@@ -12,6 +12,7 @@
 #define RESTRIDE_INLINE_LAMBDA __attribute__((always_inline))
 #define RESTRIDE_NOINLINE __attribute__((noinline))
 #define RESTRIDE_COLD __attribute__((cold))
+#define RESTRIDE_USUALLY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #define RESTRIDE_PREFETCH_L1(address) __builtin_prefetch(address, 0, 3)
 #define RESTRIDE_PREFETCH_L2(address) __builtin_prefetch(address, 0, 2)
 #else
@@ -19,6 +20,7 @@
 #define RESTRIDE_INLINE_LAMBDA
 #define RESTRIDE_NOINLINE __declspec(noinline)
 #define RESTRIDE_COLD
+#define RESTRIDE_USUALLY(condition) (condition)
 #define RESTRIDE_PREFETCH_L1(address) static_cast<void>(address)
 #define RESTRIDE_PREFETCH_L2(address) static_cast<void>(address)
 #endif
@@ -95,6 +97,15 @@
 #define RESTRIDE_HIDE(where, variable) __asm__ volatile("" : where(variable))
 #else
 #define RESTRIDE_HIDE(where, variable) static_cast<void>(variable)
+#endif
+
+// Where RESTRIDE_HIDE keeps a scalar. Memory always works, and also rounds away x87's extra digits.
+#if defined(__x86_64__) && defined(__SSE2_MATH__)
+#define RESTRIDE_SCALAR_PLACE "+x"
+#elif defined(__aarch64__)
+#define RESTRIDE_SCALAR_PLACE "+w"
+#else
+#define RESTRIDE_SCALAR_PLACE "+m"
 #endif
 
 // Keeps the compiler from moving a store across this point.

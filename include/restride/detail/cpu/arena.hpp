@@ -60,6 +60,7 @@ template <class Use>
 RESTRIDE_INLINE void with_arena(int64_t bytes, const Use& use) {
   constexpr int64_t small_bytes = 3072;
   RESTRIDE_ASSERT(bytes <= Arena::max_bytes);
+  if (bytes == 0) return use(Arena(nullptr, 0));
   bytes <= small_bytes ? with_arena_of<small_bytes>(use) : with_arena_of<Arena::max_bytes>(use);
 }
 

@@ -25,7 +25,7 @@ class CpuBackend final : public Backend {
              const Call& call) const override {
     const auto& steps = prepared.for_cpu.as<StoredSteps>();
     return run_parts(call, prepared.max_parts,
-                     [&](Part part) { steps.run(conversion, call, part); });
+                     [&](Part part) RESTRIDE_INLINE_LAMBDA { steps.run(conversion, call, part); });
   }
 
   Status run_once(const Conversion& conversion, const Settings& settings,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "restride/detail/cpu/step_maker.hpp"
+#include "restride/detail/cpu/threads.hpp"
 #include "restride/detail/lower/lower.hpp"
 
 namespace restride::detail {
@@ -26,6 +27,19 @@ RESTRIDE_NOINLINE inline void move_at_once(const StepMaker& maker, const Work& w
   run_portion(step, work.portion, padding, call);
 }
 
+// For a call that is a single move of so many bytes. It is prepared once, however many threads
+// share it.
+inline Status run_only_work(const Work& work, int64_t bytes, const Settings& settings,
+                            const Call& call) {
+  StepMaker maker;
+  maker.start(bytes, bytes, settings, Reuse::once);
+  MoveStep step;
+  maker.make_move(work.box, untouched_padding, step);
+  return run_parts(call, parts_worth(bytes, step.work_items), [&](Part part) {
+    run_portion(step, {part.index, part.index + 1, part.count}, untouched_padding, call);
+  });
+}
+
 inline void convert_at_once(const StepMaker& maker, const Work& work, const Conversion& conversion,
                             const Call& call) {
   maker.for_each_staged(work, *conversion.recipe, [&](const StagedRun& run) {
@@ -37,8 +51,8 @@ inline void convert_at_once(const StepMaker& maker, const Work& work, const Conv
   });
 }
 
-inline void run_at_once(const StepMaker& maker, const Conversion& conversion, const Call& call,
-                        Part part) {
+RESTRIDE_NOINLINE inline void run_at_once(const StepMaker& maker, const Conversion& conversion,
+                                          const Call& call, Part part) {
   lower(conversion, part, [&](const Work& work) {
     work.converts() ? convert_at_once(maker, work, conversion, call)
                     : move_at_once(maker, work, conversion.padding, call);

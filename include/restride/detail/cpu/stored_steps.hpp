@@ -11,7 +11,7 @@ class StoredSteps {
   // Few conversions have more steps than this. Those that do are lowered again on each run, which
   // costs little beside their data, and keeps a plan off the heap.
   static constexpr int max_moves = 8;
-  static constexpr int max_staged = 4;
+  static constexpr int max_staged = 6;
 
   using Moves = FixedVector<MoveStep, max_moves>;
 
@@ -29,16 +29,11 @@ class StoredSteps {
   // Each part takes its share of every step.
   RESTRIDE_INLINE void run(const Conversion& conversion, const Call& call, Part part) const {
     if (!is_complete_) return run_at_once(maker_, conversion, call, part);
-    with_arena(scratch_bytes_, [&](Arena scratch) {
-      const Buffers buffers = buffers_of(call, conversion.padding, scratch);
-      for (const Staged& staged : staged_) {
-        const StagedRun run{staged.step,           move_at(staged.read),
-                            move_at(staged.write), *conversion.recipe,
-                            maker_.caster(),       maker_.conditions().beyond_l2};
-        maker_.stager().run(run, buffers, share_of(staged.work_items, part));
-      }
+    with_arena(scratch_bytes_, [&](Arena scratch) RESTRIDE_INLINE_LAMBDA {
+      if (!staged_.empty()) run_staged(conversion, call, part, scratch);
       for (int i = stage_moves_; i < moves_.size(); ++i)
-        run_move(moves_[i], buffers, share_of(moves_[i].work_items, part));
+        run_move(moves_[i], buffers_of(call, conversion.padding, scratch),
+                 share_of(moves_[i].work_items, part));
     });
   }
 
@@ -64,6 +59,16 @@ class StoredSteps {
 
   const MoveStep* move_at(int index) const { return index != no_move ? &moves_[index] : nullptr; }
 
+  RESTRIDE_NOINLINE void run_staged(const Conversion& conversion, const Call& call, Part part,
+                                    Arena scratch) const {
+    for (const Staged& staged : staged_) {
+      const StagedRun run{staged.step,        move_at(staged.read), move_at(staged.write),
+                          *conversion.recipe, maker_.caster(),      maker_.conditions().beyond_l2};
+      maker_.stager().run(run, buffers_of(call, conversion.padding, scratch),
+                          share_of(staged.work_items, part));
+    }
+  }
+
   void count_in(int64_t work_items, int64_t scratch_bytes) {
     most_work_items_ = greater(most_work_items_, work_items);
     scratch_bytes_ = greater(scratch_bytes_, scratch_bytes);
@@ -79,9 +84,9 @@ class StoredSteps {
 
   // Works that convert come before those that fill, so the stages' moves are the first.
   bool store_staged(const StagedRun& run) {
-    static_assert(max_moves >= 2 * max_staged);
     RESTRIDE_ASSERT(stage_moves_ == moves_.size());
-    if (staged_.full()) return false;
+    const int own_moves = (run.read != nullptr ? 1 : 0) + (run.write != nullptr ? 1 : 0);
+    if (staged_.full() || moves_.size() + own_moves > max_moves) return false;
     const auto store = [&](const MoveStep* move) {
       if (move == nullptr) return no_move;
       moves_.push_back(*move);

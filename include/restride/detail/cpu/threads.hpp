@@ -14,28 +14,34 @@ inline int parts_worth(int64_t bytes, int64_t work_items = INT32_MAX) {
   return static_cast<int>(clamp(bytes / min_part_bytes, 1, lesser(work_items, INT32_MAX)));
 }
 
-// Running on the CPU instead would crash on the GPU's pointers.
-inline Status check_not_a_stream(const Executor& executor) {
-  if (Access::stream(executor) == nullptr) return {};
+RESTRIDE_COLD inline Status refuse_stream() {
   return fail(StatusCode::invalid_argument,
               "a stream was given, but both sides are on the CPU; mark a GPU's memory with "
               ".on(Device::cuda())");
 }
 
+// Running on the CPU instead would crash on the GPU's pointers.
+inline Status check_not_a_stream(const Executor& executor) {
+  return Access::stream(executor) == nullptr ? Status() : refuse_stream();
+}
+
+template <class Run>
+RESTRIDE_NOINLINE void run_on_threads(const Executor& executor, int max_parts, const Run& run) {
+  const auto parts = static_cast<int>(clamp(executor.threads(), 1, max_parts));
+  const auto run_one = [&](int index) { run(Part{index, parts}); };
+  const auto call = [](const void* context, int index) {
+    (*static_cast<decltype(&run_one)>(context))(index);
+  };
+  const Task task(call, &run_one);
+  parts == 1 ? task(0) : executor.parallel_for(parts, task);
+}
+
 // Calls `run(part)` for the call's own part, or on as many threads as are there and worth it.
 template <class Run>
 RESTRIDE_INLINE Status run_parts(const Call& call, int max_parts, const Run& run) {
-  int parts = 1;
-  if (call.executor != nullptr) {
-    RESTRIDE_TRY(check_not_a_stream(*call.executor));
-    if (max_parts > 1) parts = static_cast<int>(lesser(call.executor->threads(), max_parts));
-  }
-  if (parts <= 1) return run(call.part), Status();
-  const auto run_one = [&](int index) { run(Part{index, parts}); };
-  const auto task = [](const void* context, int index) {
-    (*static_cast<decltype(&run_one)>(context))(index);
-  };
-  call.executor->parallel_for(parts, Task(task, &run_one));
+  if (call.executor != nullptr && Access::stream(*call.executor) != nullptr) return refuse_stream();
+  call.executor != nullptr&& max_parts > 1 ? run_on_threads(*call.executor, max_parts, run)
+                                           : run(call.part);
   return {};
 }
 

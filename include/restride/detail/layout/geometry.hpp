@@ -112,8 +112,7 @@ constexpr IntList extents_of(const Geometry& geometry) {
 }
 
 // "(1, 3, 224, 224)".
-template <int Capacity>
-constexpr Text text_of(const BasicIntList<Capacity>& list) {
+constexpr Text text_of(const IntList& list) {
   Text result = text("(");
   for (const int64_t value : list) append(result, result.length > 1 ? ", {}" : "{}", {value});
   append(result, ")");

@@ -17,19 +17,18 @@ constexpr int counted_from_first(int64_t axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-constexpr Status check_permutation(const LongIntList& shape, const LongIntList& axes) {
-  for (const LongIntList* list : {&shape, &axes}) {
-    const auto kept = static_cast<int>(list->end() - list->begin());
-    if (kept != list->size())
-      return fail(StatusCode::unsupported, "rank {} is over the limit of {}", {list->size(), kept});
-  }
+constexpr Status check_permutation(const IntList& shape, const IntList& axes) {
+  if (const int64_t rank = greater(shape.size(), axes.size()); rank > max_permuted_rank)
+    return fail(StatusCode::unsupported, "rank {} is over the limit of {}",
+                {rank, max_permuted_rank});
   const int rank = shape.size();
   if (axes.size() != rank) {
     return fail(StatusCode::invalid_argument, "axes {} has {} entries, but shape {} has {}",
                 {text_of(axes), axes.size(), text_of(shape), rank});
   }
   std::uint64_t listed = 0;
-  for (const int64_t given : axes) {
+  for (int i = 0; i < rank; ++i) {
+    const int64_t given = axes[i];
     if (given < -rank || given >= rank) {
       return fail(StatusCode::invalid_argument, "axes {}: {} is out of range for rank {}",
                   {text_of(axes), given, rank});
@@ -45,7 +44,7 @@ constexpr Status check_permutation(const LongIntList& shape, const LongIntList& 
 }
 
 // Drops the axes of extent 1, and joins those that are neighbours in the same order on both sides.
-RESTRIDE_COLD inline Status merge_axes(const LongIntList& shape, const LongIntList& axes,
+RESTRIDE_COLD inline Status merge_axes(const IntList& shape, const IntList& axes,
                                        Permutation& merged) {
   struct Run {
     int first;  // Its axes in the source.
@@ -57,8 +56,8 @@ RESTRIDE_COLD inline Status merge_axes(const LongIntList& shape, const LongIntLi
     return axis;
   };
   FixedVector<Run, max_permuted_rank> runs;  // In the order of the result.
-  for (const int64_t given : axes) {
-    const int axis = counted_from_first(given, shape.size());
+  for (int i = 0; i < axes.size(); ++i) {
+    const int axis = counted_from_first(axes[i], shape.size());
     if (shape[axis] < 0)
       return fail(StatusCode::invalid_argument, "axis {}: extent {} is negative",
                   {axis, shape[axis]});
@@ -83,8 +82,7 @@ RESTRIDE_COLD inline Status merge_axes(const LongIntList& shape, const LongIntLi
 }
 
 // Axes are merged only where there are too many, since a tuning file knows them as they were given.
-inline Status make_permutation(const LongIntList& shape, const LongIntList& axes,
-                               Permutation& result) {
+inline Status make_permutation(const IntList& shape, const IntList& axes, Permutation& result) {
   RESTRIDE_TRY(check_permutation(shape, axes));
   if (shape.size() > max_rank) return merge_axes(shape, axes, result);
   for (int i = 0; i < shape.size(); ++i) {

@@ -51,10 +51,10 @@ inline Status check_list(const Values& values, const char* name, const ListConte
                 {name, values.size(), context.axis, context.channels});
   }
   if (Access::is_readable(values, context.lifetime == Lifetime::this_call)) return {};
-  return fail(
-      StatusCode::invalid_argument,
-      "the {} is a temporary with over {} values; keep it in a variable that outlives the plan",
-      {name, Values::max_copied});
+  return fail(StatusCode::invalid_argument,
+              "the {} is a temporary with over {} values; keep it in a variable for as long as a "
+              "Plan refers to it",
+              {name, Values::max_copied});
 }
 
 // `is_valid` tests one finite number, and `wanted` says what it wants.

@@ -11,7 +11,7 @@ inline void sort_loops(Box& box) {
   const int count = box.loops.size();
   box.loops.clear();
   for (int i = 0; i < count; ++i) {
-    Loop loop = box.loops[i];
+    Loop loop = box.loops.items[i];  // The sorted loops never reach this far.
     if (loop.count == 1) continue;
     if (loop.dst_step_bytes < 0) reverse(loop, box.src_offset_bytes, box.dst_offset_bytes);
     box.loops.insert_sorted(

@@ -48,12 +48,11 @@ class BlockCursor {
 };
 
 // Sets what is the same for all of a step's blocks.
-RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill,
-                                 const OffsetTable& src_rows, const OffsetTable& dst_cols,
-                                 Block& block) {
+RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill, const int64_t* src_rows,
+                                 const int64_t* dst_cols, Block& block) {
   const Matrix& matrix = step.matrix;
-  block.src_rows = src_rows.entries;
-  block.dst_cols = dst_cols.entries;
+  block.src_rows = src_rows;
+  block.dst_cols = dst_cols;
   block.src_row_step = src_step(matrix.rows);
   block.dst_row_step = dst_step(matrix.rows);
   block.src_col_step = src_step(matrix.cols);
@@ -75,7 +74,7 @@ class Driver {
         dst_cols_(matrix_.cols, OffsetTable::Of::dst, scratch_),
         next_src_rows_(step.prefetches ? matrix_.rows : no_side, OffsetTable::Of::src, scratch_),
         padding_row_(scratch_.take<Byte>(padding_row_bytes(matrix_))) {
-    start_block(step, buffers.fill, src_rows_, dst_cols_, block_);
+    start_block(step, buffers.fill, src_rows_.entries, dst_cols_.entries, block_);
     for (int64_t i = 0; i < padding_row_bytes(matrix_); i += line_bytes)
       move_exactly<line_bytes>(padding_row_ + i, buffers.fill);
   }
@@ -175,14 +174,21 @@ class Driver {
 inline void run_whole_matrices(const MoveStep& step, const Buffers& buffers, Interval items) {
   const Matrix& matrix = step.matrix;
   Arena scratch = buffers.scratch;
-  OffsetTable src_rows(matrix.rows, OffsetTable::Of::src, scratch);
-  OffsetTable dst_cols(matrix.cols, OffsetTable::Of::dst, scratch);
+  const auto list = [&](const Side& side, OffsetTable::Of buffer) -> const int64_t* {
+    if (!side.listed) return nullptr;
+    OffsetTable table(side, buffer, scratch);
+    table.seek(0, side.count);
+    return table.entries;
+  };
+  const int64_t* src_rows = list(matrix.rows, OffsetTable::Of::src);
+  const int64_t* dst_cols = list(matrix.cols, OffsetTable::Of::dst);
   Block block;
   start_block(step, buffers.fill, src_rows, dst_cols, block);
   block.rows = matrix.rows.count;
   block.cols = matrix.cols.count;
-  src_rows.seek(0, block.rows);
-  dst_cols.seek(0, block.cols);
+  block.src = buffers.src;
+  block.dst = buffers.dst;
+  if (matrix.outer.empty()) return step.kernel(block);
   Odometer position(matrix.outer, items.begin);
   for (int64_t done = 0; done < items.count; ++done, position.advance()) {
     block.src = buffers.src + position.src_bytes;

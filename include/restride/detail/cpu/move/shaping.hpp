@@ -9,7 +9,7 @@
 
 namespace restride::detail {
 
-// Bounds the driver's tables, and so its use of the stack.
+// Bounds the driver's tables, and so its share of the arena.
 inline constexpr int64_t max_listed_block = 256;
 // The most padding that a kernel reads for one padding row of a block.
 inline constexpr int64_t max_padding_row_bytes = 4096;

@@ -92,17 +92,22 @@ class SliceRunner {
     return source_channel(run_.recipe, step_.first_channel + plane) - step_.src_first;
   }
 
-  // `first` is the first call's runs of the first plane.
-  void cast_planes(const Runs& first, bool fills_constant_planes) const {
+  // `runs` starts as those of the first plane's first call.
+  RESTRIDE_INLINE void cast_planes(Runs& runs, bool fills_constant_planes) const {
     const int64_t calls = iteration_count(step_.runs);
+    const Runs start = runs;
     for (int64_t plane = 0; plane < SliceConstants::plane_count(step_); ++plane) {
       const int64_t source = source_plane(plane);
       if (source < 0 && !fills_constant_planes) continue;
       Odometer position(step_.runs, 0);
       for (int64_t call = 0; call < calls; ++call, position.advance()) {
-        const Runs runs =
-            shifted(first, greater(source, 0) * step_.src.plane_step_bytes + position.src_bytes,
-                    plane * step_.dst.plane_step_bytes + position.dst_bytes);
+        const int64_t src_bytes =
+            greater(source, 0) * step_.src.plane_step_bytes + position.src_bytes;
+        const int64_t dst_bytes = plane * step_.dst.plane_step_bytes + position.dst_bytes;
+        runs.src = start.src + src_bytes;
+        runs.later_src = start.later_src + src_bytes;
+        runs.dst = start.dst + dst_bytes;
+        runs.later_dst = start.later_dst + dst_bytes;
         source < 0 ? fill(runs, constant_elements_[plane])
                    : chain_.run(runs, constants_.of_plane(plane));
       }

@@ -104,18 +104,21 @@ class Slicer {
     int64_t map_step = 1;
     const bool can_vary = !is_per_channel(recipe.spec) || caster_.takes_lane_constants;
     if (group_.count == 1 || !can_vary || !find_even_step(recipe, map_step)) return false;
+    group_.src_step_bytes *= map_step;
     const int64_t turn = turn_length(leading_);
     const bool has_tail = work_.box.tail_bytes != 0;
     const bool both = turn_length(src_step) < min_cast_run && turn_length(dst_step) < min_cast_run;
     const int64_t most =
         lesser(max_lane_period / turn, both ? max_lane_period : max_group_channels);
-    if (turn >= min_cast_run || (has_tail && group_.count > most)) return false;
-    const bool leader_is_direct = is_dense(leading_) && (leading_ == dst_step || map_step == 1);
-    if (!leader_is_direct && (!both || has_tail)) return false;
+    const bool fits = turn < min_cast_run && (!has_tail || group_.count <= most);
+    if (!fits || !(is_dense(leading_) || (both && !has_tail))) {
+      group_ = work_.channels.group;
+      return false;
+    }
 
     const int64_t first_source = source_channel(recipe, work_.channels.first);
-    map_offset_bytes_ = (first_source - work_.channels.src_first) * group_.src_step_bytes;
-    group_.src_step_bytes *= map_step;
+    map_offset_bytes_ =
+        (first_source - work_.channels.src_first) * work_.channels.group.src_step_bytes;
     has_map_ = false;
     extents_[channel_loop()] = lesser(group_.count, most);
     return true;
@@ -235,7 +238,10 @@ class Slicer {
 
   Shape shape_of(int remainders) const {
     Shape shape;
-    for (int i = 0; i < loop_count(); ++i) {
+    // The channels go first, so that they stay inside any loop with an equal step, as turn_length()
+    // assumes.
+    for (int n = 0; n < loop_count(); ++n) {
+      const int i = n == 0 ? channel_loop() : n - 1;
       ChannelLoop part{loop(i), i == channel_loop() ? 1 : 0};
       part.count = (remainders >> i & 1) != 0 ? part.count % extents_[i] : extents_[i];
       if (i == channel_loop()) shape.channels = part.count;

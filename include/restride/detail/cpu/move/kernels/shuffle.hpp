@@ -73,6 +73,7 @@ void rearrange(Block& block) {
   const int64_t reach = greater(divide_up(simd::lane_bytes, b.dst_row_step),
                                 divide_up(simd::lane_bytes - item_bytes, src_pitch) + 1);
   const int64_t second_lane = (simd::lanes - 1) * items;
+  const int64_t vector_items = simd::lanes * items;
   // The bytes of the source that a column covers.
   const int64_t last_row_bytes = (b.rows - 1) * b.src_row_step;
   const int64_t col_begin = lesser(last_row_bytes, 0) + pattern.item_begin;
@@ -81,12 +82,17 @@ void rearrange(Block& block) {
     const Byte* src = b.src + c * b.src_col_step;
     Byte* dst = b.dst + b.dst_cols[c];
     int64_t r = 0;
-    for (; r + second_lane + reach <= b.rows; r += simd::lanes * items) {
-      const Byte* from = src + r * b.src_row_step + window;
-      Byte* to = dst + r * b.dst_row_step;
-      simd::store_lanes(to, to + second_lane * b.dst_row_step,
-                        apply(simd::load_lanes(from, from + second_lane * b.src_row_step)));
+    const auto whole_lanes = [&](int64_t row, int64_t second) RESTRIDE_INLINE_LAMBDA {
+      const Byte* from = src + row * b.src_row_step + window;
+      Byte* to = dst + row * b.dst_row_step;
+      simd::store_lanes(to, to + second * b.dst_row_step,
+                        apply(simd::load_lanes(from, from + second * b.src_row_step)));
+    };
+    for (; r + vector_items + second_lane + reach <= b.rows; r += 2 * vector_items) {
+      whole_lanes(r, second_lane);
+      whole_lanes(r + vector_items, second_lane);
     }
+    for (; r + reach <= b.rows; r += items) whole_lanes(r, 0);
     for (; r < b.rows; r += items) {
       const auto lane =
           apply(load_within(src + r * b.src_row_step + window, src + col_begin, src + col_end));

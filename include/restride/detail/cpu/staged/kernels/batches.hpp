@@ -35,17 +35,17 @@ RESTRIDE_INLINE void for_each_batch(const Runs& runs, bool backwards, Start star
   const bool prefetches = runs.prefetches;
   const std::uintptr_t to_later_src = address_of(runs.later_src) - address_of(runs.src);
   const std::uintptr_t to_later_dst = address_of(runs.later_dst) - address_of(runs.dst);
+  const int64_t overlap = -runs.count & (Batch - 1);
+  const int64_t whole_bytes = (runs.count & -Batch) * to_bytes;
+  const Byte* const first_src = runs.src + (backwards ? last * from_bytes : 0);
   for (int64_t i = 0; i < runs.repeat.count; ++i) {
-    for (int64_t done = 0; done < runs.count;) {
-      const int64_t first = done == 0 ? 0 : last;
-      done = done == 0 ? runs.count & -Batch : runs.count;
-      const Byte* src = runs.src + i * runs.repeat.src_step_bytes +
-                        (backwards ? last - first : first) * from_bytes;
-      Byte* dst = runs.dst + i * runs.repeat.dst_step_bytes + first * to_bytes;
-      const Byte* const end = dst + (done - first) * to_bytes;
-      start(first);
+    const Byte* src = first_src + i * runs.repeat.src_step_bytes;
+    Byte* dst = runs.dst + i * runs.repeat.dst_step_bytes;
+    const Byte* end = dst + whole_bytes;
+    start(0);
+    for (bool has_rest = overlap != 0;; has_rest = false) {
       do {
-        if (prefetches) {
+        if (RESTRIDE_USUALLY(prefetches)) {
           prefetch<Batch * from_bytes>(address_of(src) + to_later_src);
           prefetch<Batch * to_bytes>(address_of(dst) + to_later_dst);
         }
@@ -55,6 +55,11 @@ RESTRIDE_INLINE void for_each_batch(const Runs& runs, bool backwards, Start star
         // Or the compiler gives each access an offset of its own, and runs out of registers.
         RESTRIDE_HIDE("+r", src);
       } while (dst != end);
+      if (RESTRIDE_USUALLY(!has_rest)) break;
+      src -= (backwards ? -overlap : overlap) * from_bytes;
+      dst -= overlap * to_bytes;
+      end = dst + Batch * to_bytes;
+      start(last);
     }
   }
 }

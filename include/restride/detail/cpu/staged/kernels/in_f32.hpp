@@ -122,7 +122,8 @@ class FormulaInF32 {
       : offset_(splat(constants.offset)),
         scale_(splat(constants.scale)),
         divisor_(splat(settings.divisor)),
-        scaling_(settings.scaling),
+        only_multiplies_(settings.scaling == Scaling::multiply && runs.lanes == nullptr),
+        divides_(settings.scaling == Scaling::divide),
         lanes_(runs.lanes != nullptr ? *runs.lanes : LaneConstants{}),
         first_phase_(runs.phase) {}
 
@@ -135,7 +136,10 @@ class FormulaInF32 {
   RESTRIDE_INLINE void operator()(Floats* values) {
     using simd::divide;
     using simd::hidden;
-    if (lanes_.period != 0) {
+    if (RESTRIDE_USUALLY(only_multiplies_)) {
+      RESTRIDE_UNROLL
+      for (int i = 0; i < simd::batch; ++i) values[i] = multiplied(values[i], offset_, scale_);
+    } else if (lanes_.period != 0) {
       RESTRIDE_UNROLL
       for (int i = 0; i < simd::batch; ++i) {
         const auto lanes_of = [&](const float* list) RESTRIDE_INLINE_LAMBDA {
@@ -144,10 +148,7 @@ class FormulaInF32 {
         values[i] = multiplied(values[i], lanes_of(lanes_.offsets), lanes_of(lanes_.scales));
       }
       phase_ += phase_ + f32_batch < lanes_.period ? f32_batch : f32_batch - lanes_.period;
-    } else if (scaling_ == Scaling::multiply) {
-      RESTRIDE_UNROLL
-      for (int i = 0; i < simd::batch; ++i) values[i] = multiplied(values[i], offset_, scale_);
-    } else if (scaling_ == Scaling::divide) {
+    } else if (divides_) {
       RESTRIDE_UNROLL
       for (int i = 0; i < simd::batch; ++i) {
         const Floats in_units = hidden(divide(hidden(values[i]), divisor_));
@@ -164,7 +165,8 @@ class FormulaInF32 {
   Floats offset_;
   Floats scale_;
   Floats divisor_;
-  Scaling scaling_;
+  bool only_multiplies_;
+  bool divides_;
   LaneConstants lanes_;
   int64_t first_phase_;
   int64_t phase_ = 0;
@@ -181,13 +183,13 @@ void in_f32(const Runs& runs, const CastSettings& settings, const Constants& con
       runs, backwards, [&](int64_t first) RESTRIDE_INLINE_LAMBDA { formula.seek(first); },
       [&](const Byte* src, Byte* dst) RESTRIDE_INLINE_LAMBDA {
         Floats values[simd::batch];
-        if (backwards) {
+        if (!backwards) {
+          RESTRIDE_UNROLL
+          for (int i = 0; i < simd::batch; ++i) values[i] = load<From>(src + i * vector_bytes);
+        } else {
           RESTRIDE_UNROLL
           for (int i = 0; i < simd::batch; ++i)
             values[simd::batch - 1 - i] = load<From, true>(src + i * vector_bytes);
-        } else {
-          RESTRIDE_UNROLL
-          for (int i = 0; i < simd::batch; ++i) values[i] = load<From>(src + i * vector_bytes);
         }
         formula(values);
         store<To>(dst, values, encode);
