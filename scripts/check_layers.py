@@ -17,7 +17,9 @@ Sources = dict[str, str]
 
 
 def read_sources() -> Sources:
-    files = (f for top in ("include", "cuda", "src", "examples", "bench") for f in Path(top).rglob("*"))
+    files = (
+        f for top in ("include", "cuda", "src", "examples", "bench") for f in Path(top).rglob("*")
+    )
     suffixes = {".h", ".hpp", ".c", ".cpp", ".cu", ".cuh"}
     return {f.as_posix(): f.read_text(encoding="utf-8") for f in files if f.suffix in suffixes}
 

@@ -187,6 +187,8 @@ void in_f32(const Runs& runs, const CastSettings& settings, const Constants& con
           RESTRIDE_UNROLL
           for (int i = 0; i < simd::batch; ++i) values[i] = load<From>(src + i * vector_bytes);
         } else {
+          // Or GCC shares the two branches' loads, and takes them through general registers.
+          RESTRIDE_HIDE("+r", src);
           RESTRIDE_UNROLL
           for (int i = 0; i < simd::batch; ++i)
             values[simd::batch - 1 - i] = load<From, true>(src + i * vector_bytes);
