@@ -6,16 +6,16 @@ namespace restride::test {
 namespace {
 
 // Three channels of 70 elements, unless a map says otherwise.
-struct Numbers {
-  Numbers(DType type, const char* format, int64_t channels)
+struct NumberTensor {
+  NumberTensor(DType type, const char* format, int64_t channels)
       : layout(Layout(type, "CW", {channels, 70}).as(format)),
         bytes(static_cast<std::size_t>(layout.size_bytes())) {}
 
   View view() { return {bytes.data(), layout}; }
 
-  Numbers converted(const Transform& transform, DType type, const char* format, int64_t channels,
-                    const Options& options) {
-    Numbers result(type, format, channels);
+  NumberTensor converted(const Transform& transform, DType type, const char* format,
+                         int64_t channels, const Options& options) {
+    NumberTensor result(type, format, channels);
     EXPECT_TRUE(succeeds(convert(view(), result.view(), transform, options)));
     return result;
   }
@@ -24,8 +24,8 @@ struct Numbers {
   Bytes bytes;
 };
 
-Numbers pixel_values(DType type, const char* format) {
-  Numbers pixels(dtype::u8, format, 3);
+NumberTensor pixel_values(DType type, const char* format) {
+  NumberTensor pixels(dtype::u8, format, 3);
   pixels.bytes = random_values(210);
   return pixels.converted(Transform::cast(), type, format, 3, {});
 }
@@ -56,8 +56,8 @@ TEST_P(Chains, ExactModeGivesTheBitsOfSeparateCallsThroughF32) {
           (quantises ? Transform::quantise({0.03, 0.02, 0.01}, is_fp8(to) ? 0 : 5)
                      : Transform::affine(0.3, 1.7))
               .exact();
-      Numbers src = pixel_values(from, "WC");
-      Numbers floats = src.converted(first, dtype::f32, "CW", 3, options());
+      NumberTensor src = pixel_values(from, "WC");
+      NumberTensor floats = src.converted(first, dtype::f32, "CW", 3, options());
       EXPECT_EQ(src.converted(first.then(last), to, "WC", 3, options()).bytes,
                 floats.converted(last, to, "WC", 3, options()).bytes)
           << dtype::name(from) << " to " << dtype::name(to);
@@ -82,8 +82,8 @@ TEST_P(Chains, AChannelMapOnEitherHalfActsAsItDoesInItsOwnCall) {
       {first, one.channels(PixelFormat::bgr, PixelFormat::rgba)}};
   int index = 0;
   for (const auto& [a, b] : halves) {
-    Numbers src = pixel_values(dtype::u8, "WC");
-    Numbers between = src.converted(a, dtype::f32, "WC", index++ < 2 ? 4 : 3, options());
+    NumberTensor src = pixel_values(dtype::u8, "WC");
+    NumberTensor between = src.converted(a, dtype::f32, "WC", index++ < 2 ? 4 : 3, options());
     EXPECT_EQ(src.converted(a.then(b), dtype::f16, "CW", 4, options()).bytes,
               between.converted(b, dtype::f16, "CW", 4, options()).bytes)
         << index;
@@ -91,7 +91,7 @@ TEST_P(Chains, AChannelMapOnEitherHalfActsAsItDoesInItsOwnCall) {
 }
 
 TEST_P(Chains, FoldedConstantsAreOneKernelAndAsGoodAsTheSeparateCalls) {
-  Numbers src = pixel_values(dtype::u8, "WC");
+  NumberTensor src = pixel_values(dtype::u8, "WC");
   // A scale of 0 cannot be folded.
   for (const Transform& first : {normalise_each, Transform::affine(3, {2, 0, 1})}) {
     const Transform last = Transform::affine({0.5, -1, 2}, 3);

@@ -221,7 +221,7 @@ TEST(Lowering, APlanKeepsTheStepsOfATransformAsItDoesThoseOfAMove) {
 
 #if defined(RESTRIDE_ASSERTIONS) && GTEST_HAS_DEATH_TEST
 TEST(LoweringDeathTest, ABrokenInvariantStopsTheProgram) {
-  const detail::Loops none;
+  const detail::Loops none{};
   EXPECT_DEATH(static_cast<void>(none.back()), "invariant does not hold");
 }
 #endif

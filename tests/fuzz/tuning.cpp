@@ -1,5 +1,6 @@
 // Any text as a tuning file. A refusal changes nothing, and no entry can make a conversion wrong.
 #include <restride/detail/tuning/file.hpp>
+#include <restride/tuning.hpp>
 
 #include "fuzz/targets.hpp"
 #include "support/check.hpp"
