@@ -99,7 +99,7 @@ Routes cast_loop_routes(const Job& job) {
     Routes routes{over_all([](const From* src, To* dst, int64_t count) {
       detail::casts::in_f32<From, To>(
           {reinterpret_cast<const std::uint8_t*>(src), reinterpret_cast<std::uint8_t*>(dst), count},
-          {}, {0, 1, 0});
+          detail::plain_cast, {0, 1, 0});
     })};
     if constexpr (std::is_arithmetic_v<To>) routes.push_back(over_all(cast_plainly<From, To>));
     return routes;

@@ -56,8 +56,9 @@ RESTRIDE_COLD inline Status merge_axes(const IntList& shape, const IntList& axes
     return axis;
   };
   FixedVector<Run, max_permuted_rank> runs;  // In the order of the result.
-  for (const int64_t given : axes) {
-    const int axis = counted_from_first(given, shape.size());
+  // NOLINTNEXTLINE(modernize-loop-convert): an IntList's end() stops at max_rank.
+  for (int i = 0; i < axes.size(); ++i) {
+    const int axis = counted_from_first(axes[i], shape.size());
     if (shape[axis] < 0)
       return fail(StatusCode::invalid_argument, "axis {}: extent {} is negative",
                   {axis, shape[axis]});

@@ -33,15 +33,18 @@ struct Runs {
   int64_t phase = 0;
 };
 
-// What a kernel needs that is the same for every channel. Each kind reads only its own.
+// What a kernel needs that is the same for every channel. Each kind reads only its own. It has no
+// default values: their constructor would be one symbol for all instruction sets.
 struct CastSettings {
-  Scaling scaling = Scaling::none;
-  double divisor = 1;
-  bool saturates = true;
-  int64_t lowest = 0;
-  int64_t highest = 0;
-  std::uint64_t operand = 0;  // An addend, a mask or an element, as CastKind says.
+  Scaling scaling;
+  double divisor;
+  bool saturates;
+  int64_t lowest;
+  int64_t highest;
+  std::uint64_t operand;  // An addend, a mask or an element, as CastKind says.
 };
+
+inline constexpr CastSettings plain_cast{Scaling::none, 1, true, 0, 0, 0};
 
 enum class CastKind {
   copy,           // `operand` bytes for each element.

@@ -26,7 +26,7 @@ class CasterBuilder {
 
  private:
   // False if the tier has no such kernel.
-  bool add(CastKind kind, DType from, DType to, CastSettings settings = {}) {
+  bool add(CastKind kind, DType from, DType to, CastSettings settings = plain_cast) {
     const CastKernel kernel = find_(kind, from, to);
     if (kernel == nullptr) return false;
     if (caster_.links.empty()) caster_.reads_backwards = kind == CastKind::in_f32;
@@ -36,7 +36,7 @@ class CasterBuilder {
   }
 
   static CastSettings with_operand(std::uint64_t operand) {
-    CastSettings settings;
+    CastSettings settings = plain_cast;
     settings.operand = operand;
     return settings;
   }
@@ -45,7 +45,9 @@ class CasterBuilder {
     const DType from = pass.from;
     const DType to = pass.to;
     const bool only_casts = pass.scaling == Scaling::none;
-    const CastSettings formula{pass.scaling, pass.divisor};
+    CastSettings formula = plain_cast;
+    formula.scaling = pass.scaling;
+    formula.divisor = pass.divisor;
     if (pass.way == Way::copy) {
       add(CastKind::copy, from, to, with_operand(static_cast<std::uint64_t>(to.bytes)));
     } else if (only_casts && (from == dtype::boolean || to == dtype::boolean)) {
@@ -114,7 +116,7 @@ class CasterBuilder {
     if (to == dtype::boolean) {
       add_to_bool(dtype::f64);
     } else if (is_integer(to)) {
-      CastSettings range;
+      CastSettings range = plain_cast;
       range.lowest = lowest_of(to);
       range.highest = highest_of(to);
       add(CastKind::f64_to_integer, dtype::f64, to, range);
