@@ -13,7 +13,7 @@ option(RESTRIDE_BUILD_TOOLS "Build the command-line tools and the examples" ${PR
 option(RESTRIDE_BUILD_CUDA "Build restride::cuda, if the CUDA toolkit is found" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_INSTALL "Add restride to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_USE_XSIMD "Build the CPU's SIMD tiers; without them the library needs no dependency" ON)
-set(RESTRIDE_TIERS "sse2;sse4;avx2;neon" CACHE STRING "The SIMD tiers to build, of those that suit the target")
+set(RESTRIDE_TIERS "sse2;sse4;avx2;avx512;neon" CACHE STRING "The SIMD tiers to build, of those that suit the target")
 
 if(PROJECT_IS_TOP_LEVEL)
   option(RESTRIDE_BUILD_TESTS "Build the tests" ON)

@@ -10,6 +10,10 @@ compile_alone() {
   case $1 in
     */simd/neon*) command=(aarch64-linux-gnu-g++) ;;
     */simd/x86*) [[ $(uname -m) == x86_64 ]] || return 0 ;;
+    */simd/avx512*)
+      [[ $(uname -m) == x86_64 ]] || return 0
+      command+=(-march=icelake-server)
+      ;;
     */simd/portable*) command+=(-DRESTRIDE_TIER=portable) ;;
     */interop/*) command+=(-fopenmp "${peers[@]}") ;;
   esac

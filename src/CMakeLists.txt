@@ -75,10 +75,15 @@ function(restride_add_tier tier)
 endfunction()
 
 foreach(tier IN LISTS RESTRIDE_TIERS)
-  if(NOT tier MATCHES "^(portable|sse2|sse4|avx2|neon)$")
-    message(FATAL_ERROR "RESTRIDE_TIERS has \"${tier}\"; it takes sse2, sse4, avx2 and neon")
+  if(NOT tier MATCHES "^(portable|sse2|sse4|avx2|avx512|neon)$")
+    message(FATAL_ERROR "RESTRIDE_TIERS has \"${tier}\"; it takes sse2, sse4, avx2, avx512 and neon")
   endif()
 endforeach()
+
+# SSE4 borrows most of its kernels.
+if("sse4" IN_LIST RESTRIDE_TIERS)
+  list(APPEND RESTRIDE_TIERS sse2)
+endif()
 
 # The compiler knows its target better than CMAKE_SYSTEM_PROCESSOR does.
 include(CheckCXXSymbolExists)
@@ -100,6 +105,7 @@ elseif(RESTRIDE_TARGET_IS_X86)
   restride_add_tier(sse2 -msse2)
   restride_add_tier(sse4 -msse4.1)
   restride_add_tier(avx2 -mavx2 -mf16c ${unaligned_spills})
+  restride_add_tier(avx512 -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512 ${unaligned_spills})
 elseif(RESTRIDE_TARGET_IS_ARM64)
   restride_add_tier(neon)
 endif()

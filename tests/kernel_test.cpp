@@ -103,7 +103,7 @@ TEST_P(Kernel, ChannelsReorderedWithinPixels) {
 TEST_P(Kernel, StreamingStoresAtEveryAlignment) {
   Options streaming = options();
   streaming.stores = Stores::streaming;
-  const bool has_streaming = GetParam() >= Tier::sse2 && GetParam() <= Tier::avx2;
+  const bool has_streaming = GetParam() >= Tier::sse2 && GetParam() <= Tier::avx512;
   const auto check = [&](int64_t bytes, const char* source, const char* destination,
                          const Extents& extents, const char* strategy) {
     const TensorModel from(bytes, source, extents);

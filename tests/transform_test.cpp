@@ -96,7 +96,9 @@ RESTRIDE_ON_EVERY_TIER(Transforms);
 TEST_P(Transforms, RandomLayoutsDtypesConstantsAndChannelMaps) {
   for (int seed = 0; seed < rounds(1200); ++seed) {
     Random random(static_cast<std::uint64_t>(seed));
-    ASSERT_TRUE(transforms_randomly(random, options())) << "seed " << seed;
+    Options chosen = options();
+    if (seed % 3 == 0) chosen.stores = Stores::streaming;
+    ASSERT_TRUE(transforms_randomly(random, chosen)) << "seed " << seed;
   }
 }
 

@@ -1,9 +1,8 @@
 // Measured planning and its files. Which candidate wins depends on the machine, so no test asks.
-#include <restride/detail/tuning/candidates.hpp>
+#include <restride/detail/tuning/file.hpp>
 #include <restride/tuning.hpp>
 
 #include "support/check.hpp"
-#include "support/random_tensor.hpp"
 
 namespace restride::test {
 namespace {
@@ -34,9 +33,9 @@ class Tunings : public testing::Test {
     return lines + checksum;
   }
 
-  static std::string first_two_lines() {
-    const std::string empty = Tuning().to_text();
-    return empty.substr(0, empty.find("checksum"));
+  static std::string first_two_lines(int version = 2) {
+    return "restride-tuning " + std::to_string(version) + "\nmachine " +
+           detail::machine_identity(version).chars + "\n";
   }
 
   const Layout from{dtype::f32, "NCHW", {1, 24, 20, 20}};
@@ -74,12 +73,11 @@ TEST_F(Tunings, SavedTextLoadsWithAnyLineEndings) {
 TEST_F(Tunings, AnEntryOfVersionOneSteersItsPlan) {
   Tuning tuning;
   ASSERT_TRUE(succeeds(tuning.from_text(
-      sealed(first_two_lines() + "65ba905c021dca1c,strided,8192,1,0,a label, with a comma\n"))));
-  EXPECT_EQ(first_two_lines().rfind("restride-tuning 1\nmachine ", 0), 0U);
+      sealed(first_two_lines(1) + "65ba905c021dca1c,strided,8192,1,0,a label, with a comma\n"))));
   const Options options{Padding::zero(), Stores::automatic, Tier::portable, &tuning};
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "strided");
   ASSERT_TRUE(succeeds(tuning.from_text(
-      sealed(first_two_lines() + "65ba905c021dca1c,a later strategy,8192,1,0,\n"))));
+      sealed(first_two_lines(1) + "65ba905c021dca1c,a later strategy,8192,1,0,\n"))));
   EXPECT_STREQ(make_plan(from, to, options).strategy(), "tile");
 }
 
@@ -119,8 +117,8 @@ TEST_F(Tunings, MistakesAreNamed) {
   Tuning tuning;
   const auto damaged = StatusCode::invalid_format;
   EXPECT_TRUE(fails_with(tuning.from_text("hello"), damaged, "not a tuning file"));
-  EXPECT_TRUE(fails_with(tuning.from_text("restride-tuning 2\n"), StatusCode::unsupported,
-                         "has version 2"));
+  EXPECT_TRUE(fails_with(tuning.from_text("restride-tuning 3\n"), StatusCode::unsupported,
+                         "has version 3"));
   EXPECT_TRUE(fails_with(tuning.from_text(sealed("restride-tuning 1\nmachine Z80\n")),
                          StatusCode::mismatch, "another machine (Z80)"));
   EXPECT_TRUE(fails_with(tuning.from_text(saved() + saved()), damaged, "more after its checksum"));
@@ -128,8 +126,15 @@ TEST_F(Tunings, MistakesAreNamed) {
                          "at most 4 MiB"));
   for (const char* entry : {"1,tile,0,0,0,\n", "1,tile,99999999999,0,0,\n", "1,tile,8192,3,0,\n",
                             "1,tile,8192,0,3,\n", "x,tile,8192,0,0,\n", "\n"}) {
-    EXPECT_TRUE(fails_with(tuning.from_text(sealed(first_two_lines() + entry)), damaged, "line 3"))
+    EXPECT_TRUE(fails_with(tuning.from_text(sealed(first_two_lines(1) + entry)), damaged, "line 3"))
         << entry;
+  }
+  for (const char* line :
+       {"1,tile,8192,0,0,\n", "1,tile,0,64,64,0,0,0,0,0,0,0,0,\n",
+        "1,tile,8192,-1,64,0,0,0,0,0,0,0,0,\n", "1,tile,8192,64,64,0,0,0,0,0,0,0,3,\n",
+        "profile l1_bytes=0\n", "profile followed_streams=1\n"}) {
+    EXPECT_TRUE(fails_with(tuning.from_text(sealed(first_two_lines() + line)), damaged, "line 3"))
+        << line;
   }
   EXPECT_TRUE(
       fails_with(tuning.measure(from, to, 0), StatusCode::invalid_argument, "positive number"));
@@ -139,33 +144,65 @@ TEST_F(Tunings, MistakesAreNamed) {
   EXPECT_EQ(tuning.size(), 0);
 }
 
-RESTRIDE_ON_EVERY_TIER(Candidates);
+TEST_F(Tunings, EveryNumberOfAScheduleSurvivesTheFile) {
+  const std::string text =
+      sealed(first_two_lines() + "65ba905c021dca1c,tile,1024,128,64,256,0,1,0,1,1,1,2,a label\n");
+  Tuning tuning;
+  ASSERT_TRUE(succeeds(tuning.from_text(text)));
+  EXPECT_EQ(tuning.to_text(), text);
+  const Options options{Padding::zero(), Stores::automatic, Tier::portable, &tuning};
+  const std::string description = make_plan(from, to, options).describe();
+  EXPECT_NE(description.find("blocks of 24 x 16, cached stores from a stage, prefetching"),
+            std::string::npos)
+      << description;
+}
 
-// With the block sizes at the ends of what a file may hold, too.
-TEST_P(Candidates, EveryOneGivesTheOraclesResult) {
-  struct OneChoice final : detail::MeasuredChoices {
-    detail::Choice choice{};
-    const detail::Choice* find(std::uint64_t /*key*/) const override { return &choice; }
-  } chosen;
-  for (int seed = 0; seed < rounds(100); ++seed) {
-    Random random(static_cast<std::uint64_t>(seed));
-    const auto bytes = random.pick<int64_t>({1, 2, 3, 4, 8, 16});
-    const Extents extents = random_extents(random, random.between(2, 4), 60'000 / bytes);
-    const Features features{random.one_in(4), random.one_in(3)};
-    const TensorModel from = random_tensor(random, extents, bytes, features, true, true);
-    const TensorModel to = random_tensor(random, extents, bytes, features, false, false);
-    for (const detail::Candidate& candidate :
-         detail::candidates_for(make_plan(from.layout, to.layout, options()), Stores::automatic)) {
-      Trial trial = random_trial(random, options());
-      chosen.choice = candidate.choice;
-      chosen.choice.streaming = random.pick({0, 1, 2});
-      chosen.choice.block_bytes =
-          random.pick<int64_t>({candidate.choice.block_bytes, 1024, 1 << 24});
-      trial.options.tuning = &chosen;
-      trial.tiny_cache = false;
-      ASSERT_TRUE(converts(from, to, trial)) << "seed " << seed;
-    }
-  }
+TEST_F(Tunings, ATransformIsMeasuredApartFromTheMove) {
+  const Layout halves = from.as("NHWC", dtype::f16);
+  Tuning tuning;
+  Options options;
+  options.tuning = &tuning;
+  const auto described = [&](const Layout& destination) {
+    return make_plan(from, destination, Transform::affine(1, 2), options).describe();
+  };
+  ASSERT_TRUE(succeeds(tuning.measure(from, to, moment)));
+  EXPECT_NE(described(to).find("estimated"), std::string::npos);
+  ASSERT_TRUE(succeeds(tuning.measure(from, halves, Transform::cast(), moment)));
+  EXPECT_NE(described(halves).find("measured"), std::string::npos);
+  EXPECT_EQ(tuning.size(), 2);
+}
+
+TEST_F(Tunings, AProfileSteersEveryEstimate) {
+  const auto described = [&](const char* prefetch_from) {
+    Tuning tuning;
+    EXPECT_TRUE(succeeds(tuning.from_text(
+        sealed(first_two_lines() +
+               "profile l1_bytes=1024 own_cache_bytes=2048 prefetch_from_bytes=" + prefetch_from +
+               " stream_runs_from_bytes=99999999 stream_scattered_from_bytes=99999999"
+               " stream_staged_from_bytes=99999999 followed_streams=1 cached_run_bytes=64\n"))));
+    Options options;
+    options.tuning = &tuning;
+    const Layout square(dtype::f32, "HW", {300, 300});
+    return make_plan(square, square.as("WH"), options).describe();
+  };
+  EXPECT_NE(described("4096").find("cached stores, prefetching\n"), std::string::npos);
+  EXPECT_NE(described("99999999").find("cached stores\n"), std::string::npos);
+}
+
+TEST_F(Tunings, AMeasuredProfileIsKeptInTheText) {
+  Tuning tuning;
+  EXPECT_TRUE(
+      fails_with(tuning.measure_machine(-1), StatusCode::invalid_argument, "positive number"));
+  ASSERT_TRUE(succeeds(tuning.measure_machine(moment)));
+  const std::string text = tuning.to_text();
+  EXPECT_NE(text.find("\nprofile l1_bytes=" + std::to_string(cache_sizes().l1_bytes) + " "),
+            std::string::npos)
+      << text;
+  Tuning loaded;
+  ASSERT_TRUE(succeeds(loaded.from_text(text)));
+  EXPECT_EQ(loaded.to_text(), text);
+  ASSERT_TRUE(succeeds(loaded.from_text(Tuning().to_text())));
+  EXPECT_EQ(loaded.to_text(), Tuning().to_text());
 }
 
 }  // namespace

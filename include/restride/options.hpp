@@ -9,18 +9,15 @@
 namespace restride {
 namespace detail {
 
-// How to run a conversion, in place of what would be estimated.
-struct Choice {
-  char strategy[24];
-  int64_t block_bytes;
-  int prefetch;   // 0 as for data in L2, 1 for a shared cache, 2 for memory.
-  int streaming;  // 0 for none, 1 where stores are scattered, 2 everywhere.
-};
+struct Choice;
+struct MachineProfile;
 
 // All that planning sees of a Tuning, so that programs without one compile none of it.
 class MeasuredChoices {
  public:
   virtual const Choice* find(std::uint64_t key) const = 0;
+  // Null for the one that is built in.
+  virtual const MachineProfile* profile() const { return nullptr; }
 
  protected:
   MeasuredChoices() = default;

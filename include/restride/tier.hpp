@@ -4,11 +4,12 @@
 
 namespace restride {
 
-/// A set of kernels for one instruction set. Later ones are preferred.
-enum class Tier { portable, sse2, sse4, avx2, neon = 16, best = 255 };
+/// A set of kernels for one instruction set. Later ones are preferred. `avx512` needs VBMI, as Ice
+/// Lake, Zen 4 and later CPUs have.
+enum class Tier { portable, sse2, sse4, avx2, avx512, neon = 16, best = 255 };
 
-inline constexpr Tier all_tiers[] = {Tier::portable, Tier::sse2, Tier::sse4, Tier::avx2,
-                                     Tier::neon};
+inline constexpr Tier all_tiers[] = {Tier::portable, Tier::sse2,   Tier::sse4,
+                                     Tier::avx2,     Tier::avx512, Tier::neon};
 
 RESTRIDE_PER_ISA constexpr const char* tier_name(Tier tier) {
   switch (tier) {
@@ -16,6 +17,7 @@ RESTRIDE_PER_ISA constexpr const char* tier_name(Tier tier) {
     case Tier::sse2: return "sse2";
     case Tier::sse4: return "sse4";
     case Tier::avx2: return "avx2";
+    case Tier::avx512: return "avx512";
     case Tier::neon: return "neon";
     case Tier::best: break;
   }

@@ -30,6 +30,7 @@ void permute_command(const Request& request);
 void rearrange_command(const Request& request);
 void explain_command(const Request& request);
 void tune_command(const Request& request);
+void profile_command(const Request& request);
 void devices_command();
 void formats_command();
 

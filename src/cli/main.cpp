@@ -108,6 +108,16 @@ void add_commands(CLI::App& app, Request& request) {
       ->check(CLI::Range(0.001, 3600.0).description(""));
   tune->footer("Example:\n  restride tune model.tuning --from NCHW --to NHWC --shape 1,64,56,56");
 
+  CLI::App* profile =
+      app.add_subcommand("profile",
+                         "Measure the sizes from which prefetching and streaming pay on this CPU")
+          ->callback([&] { profile_command(request); });
+  profile
+      ->add_option("FILE", request.tuning,
+                   "A tuning file to keep them in; made if it does not exist")
+      ->type_name("");
+  profile->footer("Example:\n  restride profile machine.tuning");
+
   app.add_subcommand("formats", "List the format grammar and the vendors' names")
       ->callback(formats_command);
   app.add_subcommand("devices", "List the CPU's cores, caches and SIMD tiers, and the GPUs")

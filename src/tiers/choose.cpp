@@ -6,21 +6,14 @@
 #include <string_view>
 
 #include "built.hpp"
-
-#ifdef RESTRIDE_HAS_AVX2
-#include <cpuid.h>
-#endif
+#include "restride/detail/cpu/cpuid.hpp"
 
 namespace restride::detail {
 namespace {
 
 #ifdef RESTRIDE_HAS_AVX2
 // Every CPU with AVX2 has it, but a virtual machine may hide it.
-bool has_f16c() {
-  unsigned registers[4] = {};
-  __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]);
-  return (registers[2] & bit_F16C) != 0;
-}
+bool has_f16c() { return (cpuid(1).c >> 29 & 1) != 0; }
 #endif
 
 const MoveKernels* detect_tier(Tier tier) {
@@ -29,10 +22,20 @@ const MoveKernels* detect_tier(Tier tier) {
   if (tier == Tier::sse2) return &sse2_moves;
 #endif
 #ifdef RESTRIDE_HAS_SSE4
-  if (tier == Tier::sse4 && RESTRIDE_CPU_SUPPORTS("sse4.1")) return &sse4_moves;
+  if (tier == Tier::sse4 && RESTRIDE_CPU_SUPPORTS("sse4.1")) {
+    static MoveKernels sse4_moves = sse2_moves;  // Only find_moves() comes here, once.
+    add_sse4_moves(sse4_moves);
+    return &sse4_moves;
+  }
 #endif
 #ifdef RESTRIDE_HAS_AVX2
   if (tier == Tier::avx2 && RESTRIDE_CPU_SUPPORTS("avx2") && has_f16c()) return &avx2_moves;
+#endif
+#ifdef RESTRIDE_HAS_AVX512
+  if (tier == Tier::avx512 && RESTRIDE_CPU_SUPPORTS("avx512vbmi") &&
+      RESTRIDE_CPU_SUPPORTS("avx512bw") && RESTRIDE_CPU_SUPPORTS("avx512dq") &&
+      RESTRIDE_CPU_SUPPORTS("avx512vl"))
+    return &avx512_moves;
 #endif
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return &neon_moves;

@@ -15,6 +15,9 @@ CastFinder find_casts([[maybe_unused]] Tier tier) {
 #ifdef RESTRIDE_HAS_AVX2
   if (tier == Tier::avx2) return avx2_casts;
 #endif
+#ifdef RESTRIDE_HAS_AVX512
+  if (tier == Tier::avx512) return avx512_casts;
+#endif
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return neon_casts;
 #endif

@@ -21,6 +21,13 @@ class Tune(CommandTest):
         result = self.through(array, "convert", *CONVERSION, "--tuning", "my.tuning")
         self.assert_same_bits(result, np.ascontiguousarray(array.transpose(0, 2, 3, 1)))
 
+    def test_a_profile_joins_the_conversions_of_a_file(self):
+        self.run_command(*TUNE, *SHAPE)
+        printed = self.run_command("profile", "my.tuning")
+        self.assertRegex(printed, r"\Amachine .*\nprofile l1_bytes=\d+ .*_bytes=\d+\n\Z")
+        self.assertIn("now has 2 conversions", self.run_command(*TUNE, "--shape", "1,3,64,64"))
+        self.assertIn(printed, (self.folder / "my.tuning").read_text())
+
     def test_a_damaged_file_is_reported_and_left_alone(self):
         self.run_command(*TUNE, *SHAPE)
         path = self.folder / "my.tuning"
@@ -28,6 +35,7 @@ class Tune(CommandTest):
         np.save(self.folder / "in.npy", random_array((2, 24, 20, 20), "f4"))
         message = "my.tuning: the tuning file is damaged: its checksum does not match"
         self.assert_refused(message, *TUNE, *SHAPE)
+        self.assert_refused(message, "profile", "my.tuning")
         convert = ("convert", "in.npy", "out.npy", *CONVERSION, "--tuning")
         self.assert_refused(message, *convert, "my.tuning")
         self.assert_refused("not a tuning file", *convert, "in.npy")

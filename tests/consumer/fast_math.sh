@@ -18,7 +18,7 @@ same() {
 # header_only NAME COMPILER FLAGS...
 header_only() { "${@:2}" -std=c++17 -ffast-math -I"$here/../../include" "$here/fast_math.cpp" -o "fast-math-$1"; }
 
-for tier in sse2 sse4 avx2; do same "the library, up to $tier" env RESTRIDE_MAX_TIER=$tier bin/restride-fast-math; done
+for tier in sse2 sse4 avx2 avx512; do same "the library, up to $tier" env RESTRIDE_MAX_TIER=$tier bin/restride-fast-math; done
 header_only gcc g++ -O3 -march=native &
 header_only clang clang++ -O2 -msse4.1
 wait $!

@@ -15,7 +15,8 @@ namespace {
 const Layout stored_sources[] = {{dtype::f32, "NCHW", {1, 64, 56, 56}},
                                  {dtype::u8, "NCHW", {1, 3, 480, 640}},
                                  {dtype::f16, "NCHW8c", {2, 20, 14, 14}}};
-constexpr Tier stored_tiers[] = {Tier::portable, Tier::sse2, Tier::sse4, Tier::avx2};
+// What it has for AVX2 must also serve the tier that has since taken over on the same CPUs.
+constexpr Tier stored_tiers[] = {Tier::portable, Tier::sse2, Tier::sse4, Tier::avx2, Tier::avx512};
 
 // The caches as 0.1.0 named them. Later releases may know better, and must still recognise these.
 std::string caches_in_version_one() {

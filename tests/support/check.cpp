@@ -24,8 +24,11 @@ bool make_padding_value(const Bytes& value, Padding& padding) {
          attempt(Element<8>()) || attempt(Element<16>());
 }
 
-detail::Choice choice_for_tiny_cache(const Options& options) {
-  return detail::choice_of("estimate", 1024, 2, options.stores == Stores::streaming ? 2 : 0);
+detail::Choice choice_for_tiny_cache(Random& random, const Options& options) {
+  detail::Schedule schedule = random_schedule(random);
+  schedule.block_bytes = 1024;
+  schedule.streams = options.stores == Stores::streaming;
+  return detail::choice_of("estimate", schedule);
 }
 
 // Whatever a part changes is noted and then spoilt, so a second writer changes it again.
@@ -49,6 +52,25 @@ testing::AssertionResult run_parts_apart(const Plan& plan, const void* src,
 }
 
 }  // namespace
+
+detail::Schedule random_schedule(Random& random) {
+  const auto size = [&](int least) {
+    return random.pick({least, least, 4 * least, static_cast<int>(random.between(least, 9000)),
+                        1 << 16, detail::max_schedule_bytes});
+  };
+  const auto distance = [&] { return random.pick({0, 1, 64, 700, detail::max_ahead_bytes}); };
+  return {size(1024),
+          size(1),
+          size(1),
+          distance(),
+          distance(),
+          random.one_in(2),
+          random.one_in(2),
+          random.one_in(2),
+          random.one_in(3),
+          static_cast<detail::BlockOrder>(random.index(2)),
+          static_cast<detail::LoopOrder>(random.index(3))};
+}
 
 Trial random_trial(Random& random, const Options& options) {
   const auto place = [&] {
@@ -74,7 +96,7 @@ testing::AssertionResult converts(const TensorModel& from, const TensorModel& to
   }
   if (trial.padding == Trial::Pad::keep) options.padding = Padding::keep();
 
-  const detail::FixedChoice tiny_cache(choice_for_tiny_cache(options));
+  const detail::FixedChoice tiny_cache(choice_for_tiny_cache(random, options));
   if (trial.tiny_cache) options.tuning = &tiny_cache;
 
   const Plan plan = make_plan(from.layout, to.layout, options);

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <restride/detail/cpu/move/schedule.hpp>
 #include <restride/restride.hpp>
 #include <string>
 
@@ -40,9 +41,12 @@ struct Trial {
   // Where each buffer lies between its guard pages.
   int64_t src_offset = GuardedBuffer::at_end;
   int64_t dst_offset = GuardedBuffer::at_end;
-  // Plans as if for a tiny cache, so that small tensors meet block edges and prefetching.
+  // Plans with a random schedule of tiny blocks, so that small tensors meet their edges.
   bool tiny_cache = false;
 };
+
+// Anything that a tuning file may hold.
+detail::Schedule random_schedule(Random& random);
 
 Trial random_trial(Random& random, const Options& options);
 

@@ -35,9 +35,11 @@ inline Status apply_options(const Layout& to, const TransformSpec* spec, const O
 }
 
 inline void look_up_tuning(const Geometry& from, const Geometry& to, const Options& options,
-                           Settings& settings) {
-  if (options.tuning != nullptr)
-    settings.measured = options.tuning->find(key_of(from, to, settings.tier, options));
+                           bool converts, Settings& settings) {
+  if (options.tuning == nullptr || settings.from != Device::cpu() || settings.to != Device::cpu())
+    return;
+  settings.measured = options.tuning->find(key_of(from, to, settings.tier, options, converts));
+  settings.profile = options.tuning->profile();
 }
 
 inline Status check_move(const Layout& from, const Layout& to, const Options& options,
@@ -47,8 +49,7 @@ inline Status check_move(const Layout& from, const Layout& to, const Options& op
   RESTRIDE_TRY(apply_options(to, nullptr, options, checked));
   checked.settings.from = from.device();
   checked.settings.cpu = &moving_cpu;
-  if (from.device() == Device::cpu() && to.device() == Device::cpu())
-    look_up_tuning(geometry_of(from), geometry_of(to), options, checked.settings);
+  look_up_tuning(geometry_of(from), geometry_of(to), options, false, checked.settings);
   return {};
 }
 
@@ -91,7 +92,9 @@ inline void finish_plan(const Status& checks, const Layout& from, const Layout& 
   Settings& settings = plan.checked.settings;
   plan.backend = &backend_for(settings);
   plan.status = plan.backend->prepare(plan.conversion(), settings, plan.prepared);
-  settings.measured = nullptr;  // A plan may outlive its Tuning.
+  // A plan may outlive its Tuning.
+  settings.measured = nullptr;
+  settings.profile = nullptr;
 }
 
 }  // namespace RESTRIDE_ISA

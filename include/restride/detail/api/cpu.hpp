@@ -2,7 +2,7 @@
 #pragma once
 
 #include "restride/cpu.hpp"
-#include "restride/detail/cpu/machine.hpp"
+#include "restride/detail/cpu/caches.hpp"
 #include "restride/detail/cpu/tiers.hpp"
 
 namespace restride {

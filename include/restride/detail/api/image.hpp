@@ -80,6 +80,7 @@ inline Status pack_batch(const ConstImage* images, int64_t count, const View& te
   Options options = packing.options;
   if (count == 0) options.padding = Padding::zero();
   RESTRIDE_TRY(apply_options(tensor.layout(), &Access::state(packing.transform), options, checked));
+  if (options.tuning != nullptr) checked.settings.profile = options.tuning->profile();
   return packer_for(tensor.device(), cpu_packer)
       .pack(batch, checked.settings, {nullptr, tensor.data(), executor, whole_run});
 }

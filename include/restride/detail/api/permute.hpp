@@ -61,7 +61,7 @@ RESTRIDE_COLD RESTRIDE_NOINLINE inline void look_up_tuning(const Box& box, const
     from.axes.push_back(plain_axis(name, loop.count, loop.src_step_bytes));
     to.axes.push_back(plain_axis(name, loop.count, loop.dst_step_bytes));
   }
-  look_up_tuning(from, to, options, settings);
+  look_up_tuning(from, to, options, false, settings);
 }
 
 inline Status permute_dense(int64_t element_bytes, const IntList& shape, const IntList& axes,

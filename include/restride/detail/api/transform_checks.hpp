@@ -24,6 +24,8 @@ inline Status check_transformed(const Layout& from, const Layout& to, const Tran
   Recipe& recipe = checked.recipe.emplace(spec, from.dtype(), to.dtype());
   finish_recipe(recipe, from.extent(spec.axis), to.extent(spec.axis));
   if (only_moves(recipe)) checked.recipe.reset();
+  look_up_tuning(geometry_of(from), geometry_of(to), options, checked.recipe.get() != nullptr,
+                 checked.settings);
   return {};
 }
 

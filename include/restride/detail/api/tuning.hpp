@@ -5,9 +5,21 @@
 #include "restride/detail/layout/recognise.hpp"
 #include "restride/detail/tuning/contest.hpp"
 #include "restride/detail/tuning/file.hpp"
+#include "restride/detail/tuning/profiler.hpp"
 #include "restride/tuning.hpp"
 
 namespace restride {
+namespace detail {
+inline namespace RESTRIDE_ISA {
+
+inline Status check_seconds(double seconds) {
+  if (is_finite(seconds) && seconds > 0) return {};
+  return fail(StatusCode::invalid_argument,
+              "the time to measure for must be a positive number of seconds");
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace detail
 
 RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double seconds,
                                     const Options& options) {
@@ -16,36 +28,45 @@ RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double
 
 RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double seconds,
                                     const Executor& executor, const Options& options) {
-  using detail::fail;
-  Options untuned = options;
-  untuned.tuning = nullptr;
   // On the heap, to leave the stack to the runs.
-  const auto on_heap = std::make_unique<const Plan>(from, to, untuned);
-  const Plan& estimated = *on_heap;
+  return record(*std::make_unique<const Plan>(from, to, options), seconds, executor, options);
+}
+
+RESTRIDE_API Status Tuning::measure_machine(double seconds) {
+  RESTRIDE_TRY(detail::check_seconds(seconds));
+  detail::MachineProfile measured{};
+  RESTRIDE_TRY(detail::Profiler(seconds).measure(measured));
+  profile_ = measured;
+  return {};
+}
+
+RESTRIDE_API Status Tuning::record(const Plan& estimated, double seconds, const Executor& executor,
+                                   const Options& options) {
+  using detail::fail;
   const detail::PlanState& plan = detail::Access::state(estimated);
+  detail::Settings settings = plan.checked.settings;
+  settings.profile = profile();
   RESTRIDE_TRY(estimated.status());
-  if (from.device() != Device::cpu() || to.device() != Device::cpu())
+  if (settings.from != Device::cpu() || settings.to != Device::cpu())
     return fail(StatusCode::unsupported, "only conversions on the CPU can be measured");
   RESTRIDE_TRY(detail::check_not_a_stream(executor));
-  if (!detail::is_finite(seconds) || seconds <= 0)
-    return fail(StatusCode::invalid_argument,
-                "the time to measure for must be a positive number of seconds");
+  RESTRIDE_TRY(detail::check_seconds(seconds));
 
-  const std::uint64_t key = detail::key_of(plan.from, plan.to, estimated.tier(), options);
+  const detail::Conversion conversion = plan.conversion();
+  const std::uint64_t key =
+      detail::key_of(plan.from, plan.to, estimated.tier(), options, conversion.recipe != nullptr);
   const auto known = std::find_if(state_.begin(), state_.end(),
                                   [&](const Entry& entry) { return entry.key == key; });
   if (known == state_.end() && size() == detail::max_tuned_conversions) {
     return fail(StatusCode::unsupported, "a Tuning holds at most {} conversions",
                 {detail::max_tuned_conversions});
   }
-  const detail::Conversion conversion = plan.conversion();
-  detail::Contest contest(conversion, executor, seconds);
+  detail::Contest contest(conversion, settings, executor);
   RESTRIDE_TRY(contest.allocate());
   const detail::Text label = detail::text(
       "{} from {} to {}", {detail::text_of(plan.from), detail::spell_by_stride(plan.from),
                            detail::spell_by_stride(plan.to)});
-  const Entry entry{key, contest.winner(detail::candidates_for(estimated, options.stores)),
-                    label.chars};
+  const Entry entry{key, contest.winner(seconds), label.chars};
   if (known != state_.end()) {
     *known = entry;
   } else {
@@ -57,15 +78,12 @@ RESTRIDE_API Status Tuning::measure(const Layout& from, const Layout& to, double
 RESTRIDE_API std::string Tuning::to_text() const {
   using detail::text;
   std::string out = text("{}{}", {detail::tuning_magic, detail::tuning_version}).chars;
-  out.append("\nmachine ").append(detail::machine_identity().chars).append("\n");
-  for (const Entry& entry : state_) {
-    const detail::Choice& choice = entry.choice;
-    out.append(detail::hex_text(entry.key));
-    out.append(text(",{},{},{},{},",
-                    {+choice.strategy, choice.block_bytes, choice.prefetch, choice.streaming})
-                   .chars);
-    out.append(entry.label).append("\n");
-  }
+  out.append("\nmachine ")
+      .append(detail::machine_identity(detail::tuning_version).chars)
+      .append("\n");
+  if (profile_) out.append(detail::text_of_profile(*profile_)).append("\n");
+  for (const Entry& entry : state_)
+    out.append(detail::text_of_entry(entry.key, entry.choice)).append(entry.label).append("\n");
   detail::Hash hash;
   hash.add(out);
   return out.append("checksum ").append(detail::hex_text(hash.value())).append("\n");
@@ -91,12 +109,12 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
   int version = 0;
   if (!take_prefix(first, detail::tuning_magic) || !detail::parse_number(first, version)) {
     return fail(StatusCode::invalid_format,
-                "this is not a tuning file: it does not start with \"{}{}\"",
-                {detail::tuning_magic, detail::tuning_version});
+                "this is not a tuning file: it does not start with \"{}\" and a number",
+                {detail::tuning_magic});
   }
-  if (version != detail::tuning_version) {
+  if (version < 1 || version > detail::tuning_version) {
     return fail(StatusCode::unsupported,
-                "the tuning file has version {}, and this release reads version {}",
+                "the tuning file has version {}, and this release reads versions 1 to {}",
                 {version, detail::tuning_version});
   }
   std::string_view machine = read(detail::take_line(text));
@@ -104,13 +122,21 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
 
   std::vector<Entry> entries;
   std::string_view line = detail::take_line(text);
+  std::optional<detail::MachineProfile> measured_profile;
+  if (std::string_view numbers = line; version >= 2 && take_prefix(numbers, "profile ")) {
+    if (!detail::parse_profile(numbers, measured_profile.emplace()))
+      return damaged("line 3 is not a valid profile");
+    read(line);
+    line = detail::take_line(text);
+  }
   for (; !take_prefix(line, "checksum "); line = detail::take_line(text)) {
     if (text.empty()) return damaged("it ends before its checksum");
     Entry entry{};
     read(line);
-    if (!detail::parse_entry(line, entry.key, entry.choice) ||
+    if (!detail::parse_entry(line, version, entry.key, entry.choice) ||
         entries.size() == detail::max_tuned_conversions) {
-      return damaged("line {} is not a valid entry", static_cast<int>(entries.size()) + 3);
+      return damaged("line {} is not a valid entry",
+                     static_cast<int>(entries.size()) + (measured_profile ? 4 : 3));
     }
     entry.label = line;
     entries.push_back(entry);
@@ -118,13 +144,14 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
   if (line != detail::hex_text(hash.value())) return damaged("its checksum does not match");
   if (text.find_first_not_of(" \t\r\n") != std::string_view::npos)
     return damaged("there is more after its checksum");
-  const detail::Text here = detail::machine_identity();
+  const detail::Text here = detail::machine_identity(version);
   if (machine != detail::view_of(here)) {
     return fail(StatusCode::mismatch,
                 "the tuning file is from another machine ({}); this one is {}",
                 {machine.substr(0, 90), here});
   }
   state_.swap(entries);
+  profile_ = measured_profile;
   return {};
 }
 

@@ -13,8 +13,11 @@
 #define RESTRIDE_NOINLINE __attribute__((noinline))
 #define RESTRIDE_COLD __attribute__((cold))
 #define RESTRIDE_USUALLY(condition) __builtin_expect(static_cast<bool>(condition), true)
-#define RESTRIDE_PREFETCH_L1(address) __builtin_prefetch(address, 0, 3)
-#define RESTRIDE_PREFETCH_L2(address) __builtin_prefetch(address, 0, 2)
+// The address may be an integer.
+#define RESTRIDE_PREFETCH_L1(address) \
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3)
+#define RESTRIDE_PREFETCH_L2(address) \
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2)
 #else
 #define RESTRIDE_INLINE __forceinline
 #define RESTRIDE_INLINE_LAMBDA
@@ -125,6 +128,17 @@
   __asm__(instruction " {%1, %0|%0, %1}" : "+x"((a).data) : "x"((b).data))
 #else
 #define RESTRIDE_X86_DIVIDE(instruction, a, b) ((a) /= (b))
+#endif
+
+// GCC 12 takes the undefined operands inside its own AVX-512 intrinsics for mistakes.
+#if defined(__GNUC__) && !defined(__clang__)
+#define RESTRIDE_BEGIN_AVX512                                                          \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
+      _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define RESTRIDE_END_AVX512 _Pragma("GCC diagnostic pop")
+#else
+#define RESTRIDE_BEGIN_AVX512
+#define RESTRIDE_END_AVX512
 #endif
 
 // Arm's floating-point control register. Elsewhere, and with MSVC, <cfenv> or SSE's intrinsics

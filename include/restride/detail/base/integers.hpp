@@ -46,6 +46,13 @@ constexpr int64_t ceil_power_of_two(int64_t value) {
   return power;
 }
 
+// Rounded down.
+constexpr int log2_of(int64_t value) {
+  int bits = 0;
+  while (value >> bits > 1) ++bits;
+  return bits;
+}
+
 constexpr int64_t gcd(int64_t a, int64_t b) { return b == 0 ? a : gcd(b, a % b); }
 
 // a * b for non-negative factors. Anything past max_bytes comes out as max_bytes + 1, so a chain

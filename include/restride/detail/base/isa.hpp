@@ -10,7 +10,9 @@
 #include "restride/detail/base/compiler.h"
 
 // What the compiler may emit in this file.
-#if defined(__AVX512BW__)
+#if defined(__AVX512VBMI__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#define RESTRIDE_ISA_LEVEL avx512vbmi
+#elif defined(__AVX512BW__)
 #define RESTRIDE_ISA_LEVEL avx512bw
 #elif defined(__AVX512F__)
 #define RESTRIDE_ISA_LEVEL avx512f
@@ -42,6 +44,8 @@
 #ifndef RESTRIDE_TIER
 #if !defined(RESTRIDE_HAS_BUILT_TIERS) && !__has_include(<xsimd/xsimd.hpp>)
 #define RESTRIDE_TIER portable
+#elif defined(__AVX512VBMI__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#define RESTRIDE_TIER avx512
 #elif defined(__AVX2__)
 #define RESTRIDE_TIER avx2
 #elif defined(__SSE4_1__)
@@ -59,7 +63,8 @@
 #define RESTRIDE_TIER_ID_sse2 2
 #define RESTRIDE_TIER_ID_sse4 3
 #define RESTRIDE_TIER_ID_avx2 4
-#define RESTRIDE_TIER_ID_neon 5
+#define RESTRIDE_TIER_ID_avx512 5
+#define RESTRIDE_TIER_ID_neon 6
 #define RESTRIDE_TIER_IS(name) \
   (RESTRIDE_JOIN(RESTRIDE_TIER_ID, RESTRIDE_TIER) == RESTRIDE_TIER_ID_##name)
 

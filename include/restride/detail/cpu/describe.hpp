@@ -50,9 +50,12 @@ class StepDescriber {
     }
     const Matrix& matrix = step.matrix;
     add_line(out, "  strategy  {}: {}", {step.strategy, step.reason});
-    add_line(out, "  tiling    {} x {} matrix in blocks of {} x {}, {} stores{}",
+    const Schedule& schedule = step.schedule;
+    const bool prefetches = schedule.prefetches_next_src || schedule.prefetches_next_dst;
+    add_line(out, "  tiling    {} x {} matrix in blocks of {} x {}, {} stores{}{}",
              {matrix.rows.count, matrix.cols.count, matrix.rows.block, matrix.cols.block,
-              step.streams ? "streaming" : "cached", step.prefetches ? ", prefetching" : ""});
+              schedule.streams ? "streaming" : "cached", schedule.stages ? " from a stage" : "",
+              prefetches ? ", prefetching" : ""});
     return true;
   }
 
@@ -75,10 +78,14 @@ class StepDescriber {
               : planes == 1    ? "plane"
                                : "planes"});
     add_line(*out_, "  read      {}", {name_of(run.read)});
-    add_line(
-        *out_, "  cast      runs of {}{}, by {} vector kernel{}",
-        {step.run_length, step.backwards ? " backwards" : "", kernels, kernels == 1 ? "" : "s"});
-    add_line(*out_, "  write     {}", {name_of(run.write)});
+    add_line(*out_, "  cast      runs of {}{}, by {} vector kernel{}",
+             {step.run_length,
+              magnitude(step.src_step_bytes) != run.caster.src_bytes ? " gathered from pixels"
+              : step.src_step_bytes < 0                              ? " backwards"
+                                                                     : "",
+              kernels, kernels == 1 ? "" : "s"});
+    add_line(*out_, "  write     {}{}",
+             {name_of(run.write), streams_result(run) ? ", streaming" : ""});
     return true;
   }
 

@@ -1,9 +1,8 @@
 // Turns works into steps, under one set of conditions.
 #pragma once
 
-#include <cstring>
-
-#include "restride/detail/cpu/machine.hpp"
+#include "restride/detail/cpu/families.hpp"
+#include "restride/detail/cpu/move/dispatcher.hpp"
 #include "restride/detail/cpu/staged/stager.hpp"
 #include "restride/detail/cpu/tiers.hpp"
 #include "restride/detail/lower/backend.hpp"
@@ -18,49 +17,21 @@ enum class Reuse { once, often };
 
 inline namespace RESTRIDE_ISA {
 
-inline Conditions estimated_conditions(int64_t src_bytes, int64_t dst_bytes, Stores stores) {
-  const CacheSizes& caches = machine_caches();
-  const Streaming streaming = stores == Stores::automatic   ? streaming_for(dst_bytes, caches)
-                              : stores == Stores::streaming ? Streaming::all
-                                                            : Streaming::none;
-  const int64_t bytes = src_bytes + dst_bytes;
-  return {caches.l1_bytes,
-          is_beyond_l2(bytes, caches),
-          is_far_beyond_l2(bytes, caches),
-          streaming,
-          nullptr,
-          Search::full};
-}
-
-// A strategy that this build lacks is left to the estimate.
-RESTRIDE_COLD inline Conditions measured_conditions(const Choice& choice,
-                                                    const MoveKernels& kernels) {
-  const char* strategy = nullptr;
-  for (int i = 0; kernels.strategy_name(i) != nullptr; ++i) {
-    if (std::strcmp(kernels.strategy_name(i), choice.strategy) == 0)
-      strategy = kernels.strategy_name(i);
-  }
-  return {choice.block_bytes,
-          choice.prefetch >= 1,
-          choice.prefetch >= 2,
-          static_cast<Streaming>(choice.streaming),
-          strategy,
-          Search::full};
-}
-
 // It is plain data, and is kept in a plan beside the steps that it made.
 class StepMaker {
  public:
   // For works that only move, and that read and write so many bytes in all.
   void start(int64_t src_bytes, int64_t dst_bytes, const Settings& settings, Reuse reuse) {
-    kernels_ = find_moves(settings.tier);
-    if (settings.measured != nullptr) {
-      conditions_ = measured_conditions(*settings.measured, *kernels_);
-      return;
-    }
-    conditions_ = estimated_conditions(src_bytes, dst_bytes, settings.stores);
-    if (reuse == Reuse::once && dst_bytes <= max_first_fit_bytes)
-      conditions_.search = Search::first_fit;
+    const MachineProfile& machine = settings.profile ? *settings.profile : built_in_profile();
+    conditions_.kernels = find_moves(settings.tier);
+    conditions_.machine = machine;
+    conditions_.residence = residence_of(src_bytes + dst_bytes, machine);
+    conditions_.side_bytes = (src_bytes + dst_bytes) / 2;
+    conditions_.stores = settings.stores;
+    conditions_.is_measured = settings.measured != nullptr;
+    const bool is_brief = reuse == Reuse::once && dst_bytes <= max_first_fit_bytes;
+    conditions_.search = is_brief && !conditions_.is_measured ? Search::first_fit : Search::full;
+    if (conditions_.is_measured) conditions_.measured = *settings.measured;
   }
 
   // `stager` may be null if the conversion has no recipe.
@@ -74,10 +45,10 @@ class StepMaker {
   }
 
   void make_move(const Box& box, const Fill& padding, MoveStep& step) const {
-    if (!box.fills) return kernels_->prepare(box, conditions_, step);
+    if (!box.fills) return prepare_step(box, conditions_, step);
     Box fitted = box;
     fit_to_fill(fitted, padding.repeat_bytes);
-    kernels_->prepare(fitted, conditions_, step);
+    prepare_step(fitted, conditions_, step);
   }
 
   // Hands over the steps of a work that converts. They last only as long as the sink's call.
@@ -85,28 +56,27 @@ class StepMaker {
     return stager_->slice(work, recipe, caster_, [&](const SlicedWork& sliced) {
       MoveStep read;
       MoveStep write;
-      return sink({sliced.step, make_stage_move(sliced.step.src, sliced.read, read),
-                   make_stage_move(sliced.step.dst, sliced.write, write), recipe, caster_,
-                   conditions_.beyond_l2});
+      return sink({sliced.step, make_stage_move(sliced.step.src, sliced.read, false, read),
+                   make_stage_move(sliced.step.dst, sliced.write, slice_schedule().streams, write),
+                   recipe, caster_, *conditions_.kernels, slice_schedule()});
     });
   }
 
-  const MoveKernels& kernels() const { return *kernels_; }
+  SliceSchedule slice_schedule() const { return slice_schedule_for(conditions_); }
   const Conditions& conditions() const { return conditions_; }
   const Stager& stager() const { return *stager_; }
   const Caster& caster() const { return caster_; }
 
  private:
-  const MoveStep* make_stage_move(const StagedStep::Side& side, const Box& box,
+  const MoveStep* make_stage_move(const StagedStep::Side& side, const Box& box, bool streams,
                                   MoveStep& step) const {
     if (side.stage_bytes == 0) return nullptr;
-    const Search search =
-        conditions_.search == Search::full ? Search::one_pass : conditions_.search;
-    kernels_->prepare(box, in_cache(conditions_.block_bytes, search), step);
+    Conditions conditions = for_stage(*conditions_.kernels, conditions_.machine, streams);
+    if (conditions_.search == Search::first_fit && !streams) conditions.search = Search::first_fit;
+    prepare_step(box, conditions, step);
     return &step;
   }
 
-  const MoveKernels* kernels_;
   Conditions conditions_;
   const Stager* stager_;
   Caster caster_;

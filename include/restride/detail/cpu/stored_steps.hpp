@@ -18,7 +18,6 @@ class StoredSteps {
   void prepare(const Conversion& conversion, const Settings& settings, const Stager* stager) {
     maker_.start(conversion, settings, stager, Reuse::often);
     tier_ = settings.tier;
-    is_measured_ = settings.measured != nullptr;
     is_complete_ = lower(conversion, whole_run, [&](const Work& work) {
       if (!work.converts()) return store_move(work.box, conversion.padding);
       return maker_.for_each_staged(work, *conversion.recipe,
@@ -43,7 +42,7 @@ class StoredSteps {
   const StepMaker& maker() const { return maker_; }
   const Moves& moves() const { return moves_; }
   Tier tier() const { return tier_; }
-  bool is_measured() const { return is_measured_; }
+  bool is_measured() const { return maker_.conditions().is_measured; }
   bool is_complete() const { return is_complete_; }
 
  private:
@@ -62,8 +61,9 @@ class StoredSteps {
   RESTRIDE_NOINLINE void run_staged(const Conversion& conversion, const Call& call, Part part,
                                     Arena scratch) const {
     for (const Staged& staged : staged_) {
-      const StagedRun run{staged.step,        move_at(staged.read), move_at(staged.write),
-                          *conversion.recipe, maker_.caster(),      maker_.conditions().beyond_l2};
+      const StagedRun run{
+          staged.step,     move_at(staged.read),         move_at(staged.write),  *conversion.recipe,
+          maker_.caster(), *maker_.conditions().kernels, maker_.slice_schedule()};
       maker_.stager().run(run, buffers_of(call, conversion.padding, scratch),
                           share_of(staged.work_items, part));
     }
@@ -98,7 +98,6 @@ class StoredSteps {
   }
 
   bool is_complete_ = false;
-  bool is_measured_ = false;
   Tier tier_ = Tier::portable;
   int stage_moves_ = 0;
   int64_t scratch_bytes_ = 0;

@@ -1,12 +1,12 @@
 // Finds the kernels for a tier. This is where the header-only and the compiled library differ.
 #pragma once
 
-#include "restride/detail/cpu/move/move_step.hpp"
+#include "restride/detail/cpu/move/kernel_table.hpp"
 #include "restride/status.hpp"
 #include "restride/tier.hpp"
 
 #ifndef RESTRIDE_HAS_BUILT_TIERS
-#include "restride/detail/cpu/move/strategies.hpp"
+#include "restride/detail/cpu/move/kernels/all.hpp"
 #endif
 
 namespace restride::detail {

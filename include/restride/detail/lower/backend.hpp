@@ -22,6 +22,7 @@ struct Settings {
   Tier tier = Tier::portable;
   Stores stores = Stores::automatic;
   const Choice* measured = nullptr;
+  const MachineProfile* profile = nullptr;  // In place of the one that is built in.
   // The CPU's back end, which a transfer to or from a GPU uses for its own half of the work.
   const Backend* cpu = nullptr;
 };
@@ -39,7 +40,7 @@ struct Prepared {
   int max_parts = 1;
   int64_t device_workspace_bytes = 0;
   int64_t host_workspace_bytes = 0;
-  Opaque<19 * 1024> for_cpu;
+  Opaque<19 * 1024 + 512> for_cpu;
   Opaque<2 * 1024> for_gpu;
 };
 

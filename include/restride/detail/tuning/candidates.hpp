@@ -1,19 +1,14 @@
-// The ways in which a conversion could run, for measuring.
+// The ways in which a conversion could run, for measuring. The space of schedules is far too large
+// to list, so a search moves through it from one choice to its neighbours.
 #pragma once
 
-#include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "restride/detail/cpu/cpu_backend.hpp"
 #include "restride/detail/tuning/key.hpp"
 
 namespace restride::detail {
-
-struct Candidate {
-  Choice choice;
-  Prepared prepared;
-};
-
 inline namespace RESTRIDE_ISA {
 
 // As Options::tuning, it makes any plan follow one choice.
@@ -26,74 +21,89 @@ class FixedChoice final : public MeasuredChoices {
   Choice choice_;
 };
 
-inline bool run_alike(const Prepared& a, const Prepared& b) {
-  const auto& ours = a.for_cpu.as<StoredSteps>().moves();
-  const auto& theirs = b.for_cpu.as<StoredSteps>().moves();
-  return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(),
-                    [](const MoveStep& x, const MoveStep& y) {
-                      return x.kernel == y.kernel && x.matrix.rows.block == y.matrix.rows.block &&
-                             x.matrix.cols.block == y.matrix.cols.block &&
-                             x.prefetches == y.prefetches && x.streams == y.streams;
-                    });
-}
-
-inline Choice choice_of(const char* strategy, int64_t block_bytes, int prefetch, int streaming) {
-  Choice choice{{}, block_bytes, prefetch, streaming};
-  std::string_view(strategy).copy(choice.strategy, sizeof choice.strategy - 1);
+inline Choice choice_of(std::string_view strategy, const Schedule& schedule) {
+  Choice choice{{}, schedule};
+  strategy.copy(choice.strategy, sizeof choice.strategy - 1);
   return choice;
 }
 
-// The estimate comes first, then those that differ from it in one respect, then in two and so on,
-// so that a short budget goes to the likeliest. No two run alike.
-inline std::vector<Candidate> candidates_for(const Conversion& conversion, Settings settings,
-                                             const Prepared& estimated) {
-  const StepMaker& maker = estimated.for_cpu.as<StoredSteps>().maker();
-  const Conditions& usual = maker.conditions();
-  const int usual_prefetch = (usual.beyond_l2 ? 1 : 0) + (usual.far_beyond_l2 ? 1 : 0);
-  const auto usual_streaming = static_cast<int>(usual.streaming);
-  const bool may_switch_stores = settings.stores == Stores::automatic && usual.beyond_l2;
-  std::vector<Candidate> candidates{
-      {choice_of("estimate", usual.block_bytes, usual_prefetch, usual_streaming), estimated}};
-  const auto consider = [&](const Choice& choice) {
-    Candidate& added = candidates.emplace_back();
-    added.choice = choice;
-    settings.measured = &added.choice;
-    const auto is_same = [&](const Candidate& known) {
-      return run_alike(known.prepared, added.prepared);
-    };
-    if (!moving_cpu.prepare(conversion, settings, added.prepared).ok() ||
-        std::any_of(candidates.begin(), candidates.end() - 1, is_same)) {
-      candidates.pop_back();
-    }
+// What the policy asks for the largest move, or for the slices of a conversion that has a recipe.
+inline Schedule main_schedule(const StoredSteps& steps, const Conversion& conversion) {
+  const Conditions& conditions = steps.maker().conditions();
+  const auto bytes_of = [](const MoveStep& step) {
+    const Matrix& matrix = step.matrix;
+    return matrix.rows.count * matrix.cols.count * matrix.unit_bytes *
+           iteration_count(matrix.outer);
   };
-  const auto strategy_name = maker.kernels().strategy_name;
-  for (int changes = 1; changes <= 4; ++changes) {
-    for (int i = -1; i < 0 || strategy_name(i) != nullptr; ++i) {
-      for (const int64_t block_bytes :
-           {usual.block_bytes, usual.block_bytes / 4, usual.block_bytes * 4}) {
-        for (int variant = 0; variant < (may_switch_stores ? 9 : 3); ++variant) {
-          const int prefetch = variant % 3;
-          const int streaming = (usual_streaming + variant / 3) % 3;
-          if (int{i >= 0} + int{block_bytes != usual.block_bytes} +
-                  int{prefetch != usual_prefetch} + int{streaming != usual_streaming} !=
-              changes)
-            continue;
-          consider(
-              choice_of(i < 0 ? "estimate" : strategy_name(i), block_bytes, prefetch, streaming));
-        }
-      }
-    }
+  const MoveStep* largest = nullptr;
+  for (const MoveStep& step : steps.moves())
+    largest = largest == nullptr || bytes_of(step) > bytes_of(*largest) ? &step : largest;
+  Schedule schedule = largest != nullptr ? schedule_for(*largest, conditions) : plain_schedule;
+  if (conversion.recipe != nullptr) {
+    const SliceSchedule slices = slice_schedule_for(conditions);
+    schedule.prefetches_next_src = slices.prefetches_next_src;
+    schedule.prefetches_next_dst = slices.prefetches_next_dst;
+    schedule.streams = slices.streams;
   }
-  return candidates;
+  return schedule;
 }
 
-// For a Plan on the CPU without a transform. That class belongs to a later layer than this one.
-template <class AnyPlan>
-std::vector<Candidate> candidates_for(const AnyPlan& estimated, Stores stores) {
-  const auto& state = Access::state(estimated);
-  Settings settings = state.checked.settings;
-  settings.stores = stores;
-  return candidates_for(state.conversion(), settings, state.prepared);
+// Two choices with the same fingerprint run alike, once their sizes have been rounded.
+inline std::uint64_t fingerprint_of(const StoredSteps& steps, const Conversion& conversion) {
+  Hash hash;
+  const auto add = [&](std::initializer_list<int64_t> numbers) {
+    for (const int64_t number : numbers) hash.add(number);
+  };
+  if (conversion.recipe != nullptr) {
+    const SliceSchedule slices = steps.maker().slice_schedule();
+    add({slices.prefetches_next_src, slices.prefetches_next_dst, slices.streams});
+    return hash.value();
+  }
+  for (const MoveStep& step : steps.moves()) {
+    const Matrix& matrix = step.matrix;
+    const Schedule& schedule = step.schedule;
+    const bool has_sweeps = step.strategy == tile::strategy.name;
+    const bool has_order = matrix.rows.blocks > 1 && matrix.cols.blocks > 1;
+    hash.add(step.strategy);
+    add({matrix.rows.block, matrix.cols.block,
+         has_sweeps ? lesser(schedule.sweep_bytes, matrix.cols.longest_block * matrix.unit_bytes)
+                    : 0,
+         schedule.src_ahead_bytes, schedule.dst_ahead_bytes, schedule.prefetches_next_src,
+         schedule.prefetches_next_dst, schedule.streams, schedule.stages,
+         has_order && schedule.block_order == BlockOrder::along_source});
+    for (const Loop& loop : matrix.outer) hash.add(loop.dst_step_bytes);
+  }
+  return hash.value();
+}
+
+// Those that differ from `base` in one respect, or in a few that only pay together. The likeliest
+// come first, for a short budget.
+inline std::vector<Choice> neighbours_of(const Choice& base, bool may_switch_stores) {
+  std::vector<Choice> found;
+  const auto add = [&]() -> Schedule& { return found.emplace_back(base).schedule; };
+  const auto vary = [&](auto Schedule::*field, auto... values) { ((add().*field = values), ...); };
+  const Schedule& now = base.schedule;
+  for (const bool prefetches : {true, false}) {
+    Schedule& other = add();
+    other.streams = may_switch_stores != now.streams;
+    other.prefetches_next_src = prefetches;
+    other.prefetches_next_dst = false;
+    other.sweep_bytes = prefetches ? line_bytes : max_schedule_bytes;
+    other.dst_ahead_bytes = line_bytes;
+  }
+  if (may_switch_stores) vary(&Schedule::streams, !now.streams);
+  vary(&Schedule::prefetches_next_src, !now.prefetches_next_src);
+  vary(&Schedule::prefetches_next_dst, !now.prefetches_next_dst);
+  vary(&Schedule::run_bytes, 64, 128, 256, 512, 1024, 4096);
+  vary(&Schedule::block_bytes, 4 << 10, 8 << 10, 16 << 10, 32 << 10, 128 << 10, 512 << 10);
+  vary(&Schedule::sweep_bytes, 64, 256, 1024, max_schedule_bytes);
+  vary(&Schedule::dst_ahead_bytes, 0, 64, 256, 2048);
+  vary(&Schedule::src_ahead_bytes, 0, 256, 1024, 4096);
+  vary(&Schedule::stages, !now.stages);
+  vary(&Schedule::block_order, BlockOrder::along_source, BlockOrder::along_destination);
+  vary(&Schedule::loop_order, LoopOrder::destination, LoopOrder::source, LoopOrder::either_side);
+  for (const Strategy& strategy : strategies) found.push_back(choice_of(strategy.name, now));
+  return found;
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,89 +1,96 @@
-// Times candidates against each other, on buffers of its own.
+// Searches for the fastest way to run one conversion.
 #pragma once
 
-#include <chrono>
-#include <memory>
+#include <algorithm>
 
 #include "restride/detail/tuning/candidates.hpp"
+#include "restride/detail/tuning/timing.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
 class Contest {
  public:
-  using Clock = std::chrono::steady_clock;
-
-  Contest(const Conversion& conversion, const Executor& executor, double seconds)
-      : conversion_(conversion),
-        src_span_(span_of(conversion.from)),
-        dst_span_(span_of(conversion.to)),
-        executor_(executor),
-        budget_seconds_(seconds) {}
+  // `settings` has no measured choice.
+  Contest(const Conversion& conversion, const Settings& settings, const Executor& executor)
+      : conversion_(conversion), settings_(settings), executor_(executor) {}
 
   Status allocate() {
-    for (const auto& [buffer, span] : {std::pair{&src_, src_span_}, std::pair{&dst_, dst_span_}}) {
-      const std::size_t bytes = to_size(span.end - span.begin);
-      buffer->reset(new (std::nothrow) Byte[bytes]);
-      if (*buffer == nullptr)
-        return fail(StatusCode::out_of_memory, "there is no memory for {} bytes to measure on",
-                    {span.end - span.begin});
-      std::memset(buffer->get(), 1, bytes);
-    }
-    start_ = Clock::now();
-    return {};
+    RESTRIDE_TRY(src_.allocate(span_of(conversion_.from)));
+    return dst_.allocate(span_of(conversion_.to));
   }
 
-  // Half of the time goes to seeing each candidate once. In the rest the leaders take turns with
-  // the estimate, which one of them must beat by more than a clock's noise.
-  const Choice& winner(const std::vector<Candidate>& candidates) const {
-    struct Score {
-      const Candidate* candidate;
-      double seconds;
-    };
-    std::vector<Score> scores;
-    for (const Candidate& candidate : candidates) {
-      if (scores.size() < 2 || elapsed() < budget_seconds_ / 2)
-        scores.push_back({&candidate, time(candidate.prepared)});
+  // Most of the time goes to climbing from the estimate. In the rest the leaders take turns with
+  // it, since the best of many single samples is partly luck. One must beat it by more than a
+  // clock's noise.
+  Choice winner(double seconds) {
+    constexpr double margin = 0.97;
+    constexpr std::size_t finalists = 5;
+    constexpr std::size_t rounds = 15;
+    const Deadline deadline(seconds);
+    climb(deadline);
+    std::sort(scores_.begin() + 1, scores_.end(), is_faster);
+    scores_.resize(std::min(scores_.size(), finalists));
+    for (std::size_t turn = 0; turn < rounds * scores_.size() && !deadline.has_passed(); ++turn) {
+      Score& score = scores_[turn % scores_.size()];
+      prepare(&score == scores_.data() ? nullptr : &score.choice);
+      score.seconds = std::min(score.seconds, time(deadline));
     }
-
-    const auto is_faster = [](const Score& a, const Score& b) { return a.seconds < b.seconds; };
-    std::sort(scores.begin() + 1, scores.end(), is_faster);
-    scores.resize(std::min<std::size_t>(scores.size(), 4));
-    for (std::size_t turn = 0; turn < 15 * scores.size() && elapsed() < budget_seconds_; ++turn) {
-      Score& score = scores[turn % scores.size()];
-      score.seconds = std::min(score.seconds, time(score.candidate->prepared));
-    }
-    scores[0].seconds *= 0.97;
-    return std::min_element(scores.begin(), scores.end(), is_faster)->candidate->choice;
+    scores_[0].seconds *= margin;
+    return std::min_element(scores_.begin(), scores_.end(), is_faster)->choice;
   }
 
  private:
-  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  struct Score {
+    Choice choice;
+    std::uint64_t fingerprint;
+    double seconds;
+  };
 
-  // Enough runs to outlast the clock's grain, twice: the first series warms the caches.
-  double time(const Prepared& prepared) const {
-    const Call call{src_.get() - src_span_.begin, dst_.get() - dst_span_.begin, &executor_,
-                    whole_run};
-    bool is_warm = false;
-    for (int runs = 1;;) {
-      const double before = elapsed();
-      // Only a stream could make a run fail, and the caller has ruled that out.
-      for (int i = 0; i < runs; ++i) static_cast<void>(moving_cpu.run(conversion_, prepared, call));
-      const double after = elapsed();
-      if (is_warm || after >= budget_seconds_) return (after - before) / runs;
-      is_warm = after - before > 20e-6;
-      if (!is_warm) runs *= 4;
+  static bool is_faster(const Score& a, const Score& b) { return a.seconds < b.seconds; }
+
+  // Tries the neighbours of the best so far, until none is better.
+  void climb(const Deadline& deadline) {
+    constexpr double share_of_time = 0.7;
+    const StoredSteps& estimated = prepare(nullptr);
+    scores_ = {{choice_of("estimate", main_schedule(estimated, conversion_)),
+                fingerprint_of(estimated, conversion_), time(deadline)}};
+    for (std::size_t known = 0; known != scores_.size();) {
+      known = scores_.size();
+      const Choice best = std::min_element(scores_.begin(), scores_.end(), is_faster)->choice;
+      for (const Choice& choice : neighbours_of(best, settings_.stores == Stores::automatic)) {
+        if (scores_.size() >= 2 && deadline.has_passed(share_of_time)) return;
+        const std::uint64_t fingerprint = fingerprint_of(prepare(&choice), conversion_);
+        const auto runs_alike = [&](const Score& score) {
+          return score.fingerprint == fingerprint;
+        };
+        if (std::none_of(scores_.begin(), scores_.end(), runs_alike))
+          scores_.push_back({choice, fingerprint, time(deadline)});
+      }
     }
   }
 
+  // The CPU's back end prepares anything that has been checked.
+  const StoredSteps& prepare(const Choice* choice) {
+    settings_.measured = choice;
+    static_cast<void>(settings_.cpu->prepare(conversion_, settings_, *prepared_));
+    return prepared_->for_cpu.as<StoredSteps>();
+  }
+
+  // Only a stream could make a run fail, and the caller has ruled that out.
+  double time(const Deadline& deadline) const {
+    const Call call{src_.origin(), dst_.origin(), &executor_, whole_run};
+    return time_calls(
+        deadline, [&] { static_cast<void>(settings_.cpu->run(conversion_, *prepared_, call)); });
+  }
+
   const Conversion& conversion_;
-  ByteRange src_span_;
-  ByteRange dst_span_;
+  Settings settings_;
   const Executor& executor_;
-  Clock::time_point start_;
-  double budget_seconds_;
-  std::unique_ptr<Byte[]> src_;
-  std::unique_ptr<Byte[]> dst_;
+  TrialBuffer src_;
+  TrialBuffer dst_;
+  std::unique_ptr<Prepared> prepared_ = std::make_unique<Prepared>();
+  std::vector<Score> scores_;
 };
 
 }  // namespace RESTRIDE_ISA

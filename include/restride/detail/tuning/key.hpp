@@ -44,7 +44,7 @@ inline std::uint64_t hash_of_axis(const Axis& to, const Axis& from) {
 // The axes' names and order play no part, and neither does the kind of element. Two conversions
 // with one key would share a choice, which could only make one of them slower.
 RESTRIDE_COLD inline std::uint64_t key_of(const Geometry& from, const Geometry& to, Tier tier,
-                                          const Options& options) {
+                                          const Options& options, bool converts = false) {
   std::uint64_t axes = 0;
   for (const Axis& axis : to.axes) {
     const int source = find_axis(from, axis.name);
@@ -54,9 +54,11 @@ RESTRIDE_COLD inline std::uint64_t key_of(const Geometry& from, const Geometry& 
   Hash hash;
   hash.add(static_cast<int64_t>(axes));
   hash.add(to.dtype.bytes);
-  hash.add(tier_name(tier));
+  // Files from before the AVX-512 tier have the same CPUs under AVX2.
+  hash.add(tier_name(tier == Tier::avx512 ? Tier::avx2 : tier));
   hash.add(stores == Stores::automatic ? "" : stores == Stores::cached ? "cached" : "streaming");
   hash.add(Access::state(options.padding).is_written ? "" : "keep");
+  if (converts) hash.add(from.dtype.bytes);
   return hash.value();
 }
 

@@ -1,35 +1,47 @@
+// What planning a move knows besides its box.
 #pragma once
 
-#include "restride/detail/base/integers.hpp"
+#include "restride/detail/cpu/move/kernel_table.hpp"
+#include "restride/detail/cpu/move/schedule.hpp"
+#include "restride/detail/cpu/profile.hpp"
+#include "restride/options.hpp"
 
 namespace restride::detail {
 
-// Where stores bypass the cache: nowhere, where a strategy finds them scattered, or wherever they
-// can.
-enum class Streaming { none, scattered, all };
+// Where the data of a whole conversion is likely to be.
+enum class Residence : Byte { first_cache, own_cache, shared_cache, memory };
 
 // How hard the dispatcher looks for the best strategy.
-enum class Search {
+enum class Search : Byte {
   first_fit,  // For one run that is shorter than comparing the strategies would be.
-  one_pass,   // For a box that is on its way to or from a stage already.
+  one_pass,   // For a box that is on its way to or from a stage, and so gets no other.
   full,
 };
 
-// What a strategy may know about the machine and about the conversion as a whole.
 struct Conditions {
-  int64_t block_bytes;  // The size of L1, unless another has been measured to be better.
-  bool beyond_l2;       // So much is moved that misses cost more than prefetching does.
-  bool far_beyond_l2;   // So much that it probably comes from memory, and not from a shared cache.
-  Streaming streaming;
-  const char* strategy;  // One of the table's own names, to use where it applies; or null.
+  const MoveKernels* kernels;
+  MachineProfile machine;
+  int64_t side_bytes;  // The mean of the whole conversion's source and destination.
+  Stores stores;
+  Residence residence;
   Search search;
+  bool is_measured;
+  Choice measured;
 };
 
 inline namespace RESTRIDE_ISA {
 
-// For a move to or from a stage, which is in L1, so that it neither prefetches nor streams.
-inline Conditions in_cache(int64_t block_bytes, Search search = Search::one_pass) {
-  return {block_bytes, false, false, Streaming::none, nullptr, search};
+// For a move to or from a stage. Whoever owns the stage does the prefetching.
+inline Conditions for_stage(const MoveKernels& kernels, const MachineProfile& machine,
+                            bool streams) {
+  return {&kernels,
+          machine,
+          0,
+          streams ? Stores::streaming : Stores::cached,
+          Residence::first_cache,
+          Search::one_pass,
+          false,
+          {}};
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,51 +1,16 @@
 // Runs a step: walks its blocks, and gives each to the kernel.
 //
-// Everything that kernels have in common is here: block order, offset tables, padding rows
-// and prefetching. Blocks go along the columns first, which reads the source in order.
+// Everything that kernels have in common is here: block order, offset tables, padding rows, the
+// prefetching of the next block, and the way through a stage.
 #pragma once
 
-#include "restride/detail/cpu/move/odometer.hpp"
-#include "restride/detail/cpu/move/short_copies.hpp"
+#include <cstring>
+
+#include "restride/detail/cpu/move/block_cursor.hpp"
+#include "restride/detail/cpu/move/write_stage.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-
-// `skew` moves every boundary between blocks back.
-RESTRIDE_INLINE Interval block_of(const Side& side, int64_t index, int64_t skew) {
-  const int64_t begin = index == 0 ? 0 : index * side.block - skew;
-  const int64_t end = index + 1 == side.blocks ? side.count : (index + 1) * side.block - skew;
-  return {begin, end - begin};
-}
-
-// The position of one work item.
-class BlockCursor {
- public:
-  BlockCursor(const Matrix& matrix, int64_t item, int64_t row_skew)
-      : outer(matrix.outer, item == 0 ? 0 : item / (matrix.rows.blocks * matrix.cols.blocks)),
-        matrix_(matrix),
-        row_skew_(row_skew),
-        row_block_(item == 0 ? 0 : item / matrix.cols.blocks % matrix.rows.blocks),
-        col_block_(item == 0 ? 0 : item % matrix.cols.blocks) {}
-
-  Interval rows() const { return block_of(matrix_.rows, row_block_, row_skew_); }
-  Interval cols() const { return block_of(matrix_.cols, col_block_, 0); }
-
-  RESTRIDE_INLINE void advance() {
-    if (++col_block_ < matrix_.cols.blocks) return;
-    col_block_ = 0;
-    if (++row_block_ < matrix_.rows.blocks) return;
-    row_block_ = 0;
-    outer.advance();
-  }
-
-  Odometer<max_loops> outer;
-
- private:
-  const Matrix& matrix_;
-  int64_t row_skew_;
-  int64_t row_block_;
-  int64_t col_block_;
-};
 
 // Sets what is the same for all of a step's blocks.
 RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill, const int64_t* src_rows,
@@ -57,9 +22,14 @@ RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill, const i
   block.dst_row_step = dst_step(matrix.rows);
   block.src_col_step = src_step(matrix.cols);
   block.dst_col_step = dst_step(matrix.cols);
+  block.layers = {1, 0, 0};
   block.matrix = &matrix;
   block.fill = fill;
-  block.prefetch_dst = step.prefetches;
+  block.sweep_bytes = step.schedule.sweep_bytes;
+  block.src_ahead_bytes = step.schedule.src_ahead_bytes;
+  block.dst_ahead_bytes = step.schedule.dst_ahead_bytes;
+  block.streams = false;
+  block.background = nullptr;
 }
 
 class Driver {
@@ -67,105 +37,161 @@ class Driver {
   Driver(const MoveStep& step, const Buffers& buffers)
       : step_(step),
         matrix_(step.matrix),
+        schedule_(step.schedule),
         src_(buffers.src),
         dst_(buffers.dst),
         scratch_(buffers.scratch),
         src_rows_(matrix_.rows, OffsetTable::Of::src, scratch_),
         dst_cols_(matrix_.cols, OffsetTable::Of::dst, scratch_),
-        next_src_rows_(step.prefetches ? matrix_.rows : no_side, OffsetTable::Of::src, scratch_),
+        next_src_rows_(prefetched_rows(step), OffsetTable::Of::src, scratch_),
+        next_dst_cols_(prefetched_cols(step), OffsetTable::Of::dst, scratch_),
+        stage_(step, background_, scratch_),
         padding_row_(scratch_.take<Byte>(padding_row_bytes(matrix_))) {
     start_block(step, buffers.fill, src_rows_.entries, dst_cols_.entries, block_);
     for (int64_t i = 0; i < padding_row_bytes(matrix_); i += line_bytes)
-      move_exactly<line_bytes>(padding_row_ + i, buffers.fill);
+      std::memcpy(padding_row_ + i, buffers.fill, line_bytes);
   }
 
   static int64_t scratch_bytes(const MoveStep& step) {
     const Matrix& matrix = step.matrix;
-    return (step.prefetches ? 2 : 1) * OffsetTable::scratch_bytes(matrix.rows) +
-           OffsetTable::scratch_bytes(matrix.cols) + padding_row_bytes(matrix);
+    return OffsetTable::scratch_bytes(matrix.rows) + OffsetTable::scratch_bytes(matrix.cols) +
+           OffsetTable::scratch_bytes(prefetched_rows(step)) +
+           OffsetTable::scratch_bytes(prefetched_cols(step)) + WriteStage::scratch_bytes(step) +
+           padding_row_bytes(matrix);
   }
 
   RESTRIDE_NOINLINE void run(Interval items) {
-    BlockCursor cursor(matrix_, items.begin, row_skew());
-    for (int64_t done = 0; done < items.count; ++done) {
+    const int64_t skew = row_skew();
+    overlap_rows_ = blocks_start_on_lines(skew) ? 0 : step_.staging.overlap_rows;
+    BlockCursor cursor(matrix_, schedule_.block_order, items.begin, overlap_rows_ == 0 ? skew : 0);
+    const bool prefetches = schedule_.prefetches_next_src || schedule_.prefetches_next_dst;
+    if (prefetches) block_.background = &background_;
+    for (int64_t left = items.count; left > 0; --left) {
       place_block(cursor);
       cursor.advance();
-      if (step_.prefetches) aim_prefetcher(cursor);
-      step_.kernel(block_);
+      if (prefetches && left > 1) aim_prefetchers(cursor);
+      block_.streams = schedule_.streams && can_kernel_stream();
+      const bool stages =
+          schedule_.stages || overlap_rows_ != 0 || (schedule_.streams && !block_.streams);
+      stages&& step_.staging.cols != 0 ? stage_.run(block_, ends_) : step_.kernel(block_);
+      background_.next_src.finish();
+      background_.next_dst.finish();
     }
-    // Streaming stores are weakly ordered, so each thread must publish its own.
-    if (step_.streams) simd::stream_fence();
+    stage_.finish();
   }
 
  private:
   static constexpr Side no_side{};
 
+  static const Side& prefetched_rows(const MoveStep& step) {
+    return step.schedule.prefetches_next_src ? step.matrix.rows : no_side;
+  }
+
+  static const Side& prefetched_cols(const MoveStep& step) {
+    return step.schedule.prefetches_next_dst ? step.matrix.cols : no_side;
+  }
+
   static int64_t padding_row_bytes(const Matrix& matrix) {
     if (matrix.padding_rows == 0) return 0;
-    return round_up(lesser(2 * matrix.cols.block * matrix.unit_bytes, max_padding_row_bytes),
-                    line_bytes);
+    return round_up(matrix.cols.longest_block * matrix.unit_bytes, line_bytes);
   }
 
   // Puts the boundaries between row blocks on the destination's cache lines, wherever the buffer
   // starts. Then only the two ends of a column are partial lines.
   int64_t row_skew() const {
     const Side& rows = matrix_.rows;
-    if (rows.blocks == 1 || dst_step(rows) != matrix_.unit_bytes) return 0;
+    if (rows.blocks == 1 || !has_contiguous_cols(matrix_)) return 0;
     const int64_t skew = bytes_past_line(dst_) / matrix_.unit_bytes;
-    return skew <= rows.block / 2 ? skew : 0;
+    return rows.block - skew >= rows.least ? skew : 0;
+  }
+
+  // All but the first of each column.
+  bool blocks_start_on_lines(int64_t skew) const {
+    return bytes_past_line(dst_) == skew * matrix_.unit_bytes &&
+           matrix_.rows.block * matrix_.unit_bytes % line_bytes == 0 &&
+           share_alignment(matrix_.cols.loops) && share_alignment(matrix_.outer);
+  }
+
+  bool can_kernel_stream() const {
+    if (step_.own_streaming != OwnStreaming::from_line_starts)
+      return step_.own_streaming == OwnStreaming::anywhere;
+    return bytes_past_line(block_.dst + (block_.dst_cols != nullptr ? block_.dst_cols[0] : 0)) == 0;
   }
 
   int64_t data_rows(const Interval& rows) const {
     return clamp(matrix_.rows.count - matrix_.padding_rows - rows.begin, 0, rows.count);
   }
 
+  RESTRIDE_INLINE const Byte* seek_src(const BlockCursor& cursor, Interval rows,
+                                       OffsetTable& table) const {
+    return src_ + (cursor.outer.src_bytes + cursor.cols().begin * block_.src_col_step +
+                   table.seek(rows.begin, data_rows(rows)));
+  }
+
+  RESTRIDE_INLINE Byte* seek_dst(const BlockCursor& cursor, Interval rows,
+                                 OffsetTable& table) const {
+    return dst_ + (cursor.outer.dst_bytes + rows.begin * block_.dst_row_step +
+                   table.seek(cursor.cols().begin, cursor.cols().count));
+  }
+
   RESTRIDE_INLINE void place_block(const BlockCursor& cursor) {
-    const Interval rows = cursor.rows();
-    const Interval cols = cursor.cols();
+    const Interval own = cursor.rows();
+    const int64_t overlap = lesser(overlap_rows_, own.begin);
+    const Interval rows{own.begin - overlap, own.count + overlap};
+    ends_ = {overlap * matrix_.unit_bytes,
+             overlap_rows_ != 0 && own.begin + own.count != matrix_.rows.count};
     const int64_t with_data = data_rows(rows);
-    const int64_t lookahead = step_.prefetches ? col_lookahead : 0;
     block_.rows = rows.count;
-    block_.cols = cols.count;
-    block_.src = src_ + (cursor.outer.src_bytes + src_rows_.seek(rows.begin, with_data) +
-                         cols.begin * block_.src_col_step);
-    block_.dst = dst_ + (cursor.outer.dst_bytes + rows.begin * block_.dst_row_step +
-                         dst_cols_.seek(cols.begin, cols.count + lookahead));
-    if (with_data != rows.count) {
+    block_.cols = cursor.cols().count;
+    block_.src = seek_src(cursor, rows, src_rows_);
+    block_.dst = seek_dst(cursor, rows, dst_cols_);
+    if (with_data != block_.rows) {
       // To a kernel, a padding row is a row like any other that happens to lie elsewhere.
       const auto distance = reinterpret_cast<std::intptr_t>(padding_row_) -
                             reinterpret_cast<std::intptr_t>(block_.src);
-      src_rows_.redirect(with_data, rows.count, distance);
+      src_rows_.redirect(with_data, block_.rows, distance);
     }
   }
 
-  void aim_prefetcher(const BlockCursor& cursor) {
-    const Interval rows = cursor.rows();
-    const Interval cols = cursor.cols();
-    const int64_t count = data_rows(rows);
-    Prefetcher& next = block_.next;
-    next.base = src_ + (cursor.outer.src_bytes + next_src_rows_.seek(rows.begin, count) +
-                        cols.begin * block_.src_col_step);
-    next.row_bytes = (cols.count - 1) * block_.src_col_step + matrix_.unit_bytes;
-    next.next_row = next_src_rows_.entries;
-    next.last_row = next.next_row + count;
-    next.line = next.row_end;
-    const int64_t gap_bytes = block_.src_row_step - next.row_bytes;
-    if (matrix_.rows.loops.size() == 1 && gap_bytes >= 0 && gap_bytes < line_bytes) {
-      // Rows that share lines are walked as one.
-      next.row_bytes = count * block_.src_row_step;
-      next.last_row = next.next_row + lesser(count, 1);
+  void aim_prefetchers(const BlockCursor& cursor) {
+    const auto offsets_of = [](const Side& side, const OffsetTable& table) {
+      return side.loops.size() > 1 ? table.entries : nullptr;
+    };
+    const int64_t cols = cursor.cols().count;
+    if (schedule_.prefetches_next_src) {
+      const Byte* src = seek_src(cursor, cursor.rows(), next_src_rows_);
+      const Direction down{data_rows(cursor.rows()), block_.src_row_step,
+                           offsets_of(matrix_.rows, next_src_rows_)};
+      const Direction across{cols, block_.src_col_step, nullptr};
+      const bool runs_go_down = down.offsets == nullptr && down.count > 0 &&
+                                (cols == 1 || magnitude(down.step_bytes) < across.step_bytes);
+      runs_go_down ? background_.next_src.aim(src, down, across, matrix_.unit_bytes)
+                   : background_.next_src.aim(src, across, down, matrix_.unit_bytes);
+    }
+    if (schedule_.prefetches_next_dst) {
+      background_.next_dst.aim(
+          seek_dst(cursor, cursor.rows(), next_dst_cols_),
+          {cursor.rows().count, block_.dst_row_step, nullptr},
+          {cols, block_.dst_col_step, offsets_of(matrix_.cols, next_dst_cols_)},
+          matrix_.unit_bytes);
     }
   }
 
   const MoveStep& step_;
   const Matrix& matrix_;
+  const Schedule& schedule_;
   const Byte* src_;
   Byte* dst_;
   Arena scratch_;
   Block block_;
+  int64_t overlap_rows_ = 0;
+  ColumnEnds ends_{};
+  Background background_;
   OffsetTable src_rows_;
   OffsetTable dst_cols_;
   OffsetTable next_src_rows_;
+  OffsetTable next_dst_cols_;
+  WriteStage stage_;
   Byte* padding_row_;
 };
 
@@ -189,11 +215,17 @@ inline void run_whole_matrices(const MoveStep& step, const Buffers& buffers, Int
   block.src = buffers.src;
   block.dst = buffers.dst;
   if (matrix.outer.empty()) return step.kernel(block);
+  // The fastest loop becomes the kernel's layers.
+  const Loop& fastest = matrix.outer[0];
+  block.layers = fastest;
+  block.streams = step.schedule.streams && bytes_past_line(buffers.dst) == 0;
   Odometer position(matrix.outer, items.begin);
-  for (int64_t done = 0; done < items.count; ++done, position.advance()) {
+  for (int64_t left = items.count; left > 0; left -= block.layers.count) {
     block.src = buffers.src + position.src_bytes;
     block.dst = buffers.dst + position.dst_bytes;
+    block.layers.count = lesser(left, position.left_in_fastest_loop());
     step.kernel(block);
+    position.finish_fastest_loop();
   }
 }
 
@@ -203,9 +235,13 @@ inline void run_blocks(const MoveStep& step, const Buffers& buffers, Interval it
 
 inline Walk walk_for(const MoveStep& step) {
   const Matrix& matrix = step.matrix;
-  const bool plain = !step.prefetches && !step.streams && matrix.padding_rows == 0;
-  return plain && matrix.rows.blocks == 1 && matrix.cols.blocks == 1 ? run_whole_matrices
-                                                                     : run_blocks;
+  const Schedule& schedule = step.schedule;
+  const bool is_plain =
+      !schedule.prefetches_next_src && !schedule.prefetches_next_dst && step.staging.cols == 0 &&
+      matrix.padding_rows == 0 &&
+      (!schedule.streams || (!matrix.outer.empty() && share_alignment(matrix.outer)));
+  return is_plain && matrix.rows.blocks == 1 && matrix.cols.blocks == 1 ? run_whole_matrices
+                                                                        : run_blocks;
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,8 +1,8 @@
 // Walking nested loops, one position at a time or into a table.
 #pragma once
 
-#include "restride/detail/cpu/move/block.hpp"
-#include "restride/detail/cpu/move/shaping.hpp"
+#include "restride/detail/cpu/arena.hpp"
+#include "restride/detail/cpu/move/matrix.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -34,6 +34,18 @@ class Odometer {
     }
   }
 
+  // Counting this position.
+  int64_t left_in_fastest_loop() const { return loops_[0].count - index_[0]; }
+
+  // Goes to the start of its next turn.
+  RESTRIDE_INLINE void finish_fastest_loop() {
+    const int64_t skipped = left_in_fastest_loop() - 1;
+    index_[0] += skipped;
+    src_bytes += skipped * loops_[0].src_step_bytes;
+    dst_bytes += skipped * loops_[0].dst_step_bytes;
+    advance();
+  }
+
   int64_t src_bytes = 0;
   int64_t dst_bytes = 0;
 
@@ -48,17 +60,15 @@ class OffsetTable {
  public:
   enum class Of { src, dst };
 
-  // A side's last block can be twice as long as the others, and lists are made four at a time.
-  static int64_t capacity(const Side& side) {
-    return side.listed ? lesser(side.count, 2 * side.block) + col_lookahead + 3 : 0;
-  }
+  // Lists are made four at a time.
+  static int64_t capacity(const Side& side) { return side.listed ? side.longest_block + 3 : 0; }
 
   static int64_t scratch_bytes(const Side& side) {
     return Arena::room_for<int64_t>(capacity(side));
   }
 
   OffsetTable(const Side& side, Of buffer, Arena& scratch)
-      : entries(scratch.take<int64_t>(capacity(side))),
+      : entries(side.listed ? scratch.take<int64_t>(capacity(side)) : nullptr),
         side_(side),
         period_(period_of(side)),
         of_src_(buffer == Of::src) {}
@@ -81,7 +91,7 @@ class OffsetTable {
     count_ = lesser(count_, begin);
   }
 
-  int64_t* const entries;
+  int64_t* const entries;  // Null if the side is not listed.
 
  private:
   int64_t step_of(const Loop& loop) const {
@@ -110,8 +120,7 @@ class OffsetTable {
     }
   }
 
-  // Up to three more than `count`. Unsigned, since entries past the side's end may wrap; those are
-  // at most prefetched.
+  // Up to three more than `count`. Unsigned, since entries past the side's end may wrap.
   RESTRIDE_INLINE void list_run(int64_t* into, int64_t count, int64_t start) const {
     const auto step_bytes = static_cast<std::uint64_t>(step_of(side_.loops.items[0]));
     auto offset = static_cast<std::uint64_t>(start);

@@ -5,12 +5,16 @@
 //   to_floats, round_to_words    from and to signed integers, to nearest even
 //   load_words<T>                integers of 1 to 4 bytes, extended as T's sign says
 //   load_words_reversed<T>       the same, with the last first
-//   store_words<T>               `batch` registers of values that T can hold
+//   store_words<T>               `batch` registers of values that T can hold, streamed if asked
+//   gather_words                 with a byte shuffle: each word is the byte that its low byte
+//   indexes;
+//                                its other three are 0x80
 //   is_above                     all ones where a > b as signed integers
 //   reversed                     the last lane first
 //   min, max, divide             the last correctly rounded under any flags
 //   hidden                       the same value, which the optimiser no longer knows
-//   has_half                     whether load_half and store_half convert f16 in hardware
+//   has_half                     whether load_half and store_halves (a batch) convert f16 in
+//   hardware
 //
 //   Doubles, Longs, double_lanes as many f64 as 64-bit patterns, with the usual operators and with
 //                                min, max, divide and hidden
@@ -25,6 +29,8 @@
 #include "restride/detail/cpu/simd/portable_floats.hpp"
 #elif RESTRIDE_TIER_IS(neon)
 #include "restride/detail/cpu/simd/neon_floats.hpp"
+#elif RESTRIDE_TIER_IS(avx512)
+#include "restride/detail/cpu/simd/avx512_floats.hpp"
 #else
 #include "restride/detail/cpu/simd/x86_floats.hpp"
 #endif
@@ -53,7 +59,7 @@ struct Lanes {
 template <class Pointer>
 Floats load_half(Pointer src);
 template <class F>
-void store_half(Byte* dst, F values);
+void store_halves(Byte* dst, const F* values, bool streams);
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

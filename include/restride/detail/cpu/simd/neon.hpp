@@ -51,12 +51,23 @@ inline constexpr int lanes = 1;
 // Arm cores notice a run of whole-line stores by themselves, and stop allocating for it.
 inline constexpr bool has_streaming = false;
 inline constexpr bool has_byte_shuffle = true;
+inline constexpr int permuted_bytes = 16;
+inline constexpr bool has_masks = false;
 inline constexpr bool has_structures = true;
 
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(dst); }
-RESTRIDE_INLINE Vector load_lanes(const Byte* low, const Byte* /*high*/) { return load(low); }
-RESTRIDE_INLINE void store_lanes(Byte* low, Byte* /*high*/, Vector vector) { store(low, vector); }
+
+template <class Address>
+RESTRIDE_INLINE Vector load_lanes(Address address) {
+  return load(address(0));
+}
+
+template <class Address>
+RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
+  store(address(0), vector);
+}
+
 RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
 RESTRIDE_INLINE void stream_fence() {}
 
@@ -69,7 +80,18 @@ RESTRIDE_INLINE Vector shuffle_bytes(Vector bytes, Vector indices) {
   return vqtbl1q_u8(bytes, indices);
 }
 
-RESTRIDE_INLINE Vector select_bytes(Vector mask, Vector if_set, Vector if_clear) {
+RESTRIDE_INLINE Vector permute_bytes(Vector bytes, Vector indices) {
+  return shuffle_bytes(bytes, indices);
+}
+
+using Mask = Vector;
+
+template <int Bit>
+RESTRIDE_INLINE Mask bytes_with_bit(Vector bytes) {
+  return vtstq_u8(bytes, vdupq_n_u8(1 << Bit));
+}
+
+RESTRIDE_INLINE Vector select_bytes(Mask mask, Vector if_set, Vector if_clear) {
   return vbslq_u8(mask, if_set, if_clear);
 }
 

@@ -82,7 +82,7 @@ RESTRIDE_INLINE Words load_words_reversed(const Byte* src) {
 }
 
 template <class T>
-RESTRIDE_INLINE void store_words(Byte* dst, const Words* words) {
+RESTRIDE_INLINE void store_words(Byte* dst, const Words* words, bool /*streams*/) {
   const auto bytes = [&](int i) { return Vector(vreinterpretq_u8_u32(words[i])); };
   if constexpr (sizeof(T) == 1) {
     store(dst, unzip_even<1>(unzip_even<2>(bytes(0), bytes(1)), unzip_even<2>(bytes(2), bytes(3))));
@@ -98,8 +98,15 @@ RESTRIDE_INLINE void store_words(Byte* dst, const Words* words) {
 RESTRIDE_INLINE Floats load_half(const Byte* src) {
   return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8(src)));
 }
-RESTRIDE_INLINE void store_half(Byte* dst, Floats values) {
-  vst1_u8(dst, vreinterpret_u8_f16(vcvt_f16_f32(values)));
+
+RESTRIDE_INLINE void store_halves(Byte* dst, const Floats* values, bool /*streams*/) {
+  RESTRIDE_UNROLL
+  for (int i = 0; i < batch; i += 2, dst += sizeof(Vector))
+    store(dst, vreinterpretq_u8_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[i]), values[i + 1])));
+}
+
+RESTRIDE_INLINE Words gather_words(Vector bytes, Vector indices) {
+  return vreinterpretq_u32_u8(shuffle_bytes(bytes, indices));
 }
 
 }  // namespace simd

@@ -14,6 +14,8 @@ namespace simd {
 inline constexpr int lanes = 1;
 inline constexpr bool has_streaming = false;
 inline constexpr bool has_byte_shuffle = false;
+inline constexpr int permuted_bytes = 0;
+inline constexpr bool has_masks = false;
 inline constexpr bool has_structures = false;
 
 #ifdef RESTRIDE_SHUFFLE
@@ -65,8 +67,17 @@ RESTRIDE_INLINE Vector load(const Byte* src) {
 }
 
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { std::memcpy(dst, &vector, sizeof vector); }
-RESTRIDE_INLINE Vector load_lanes(const Byte* low, const Byte* /*high*/) { return load(low); }
-RESTRIDE_INLINE void store_lanes(Byte* low, Byte* /*high*/, Vector vector) { store(low, vector); }
+
+template <class Address>
+RESTRIDE_INLINE Vector load_lanes(Address address) {
+  return load(address(0));
+}
+
+template <class Address>
+RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
+  store(address(0), vector);
+}
+
 RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
 RESTRIDE_INLINE void stream_fence() {}
 

@@ -1,20 +1,22 @@
 // The vector vocabulary of the kernels. Each tier's header defines, in namespace simd:
 //
-//   Vector, lanes          a register of one or two 16-byte lanes
+//   Vector, lanes          a register of one, two or four 16-byte lanes
 //   load, store            with no alignment
-//   load_lanes,            each lane from or to its own address, the first lane first;
-//   store_lanes            a tier with one lane ignores the second address
-//   zip_low, zip_high      within each lane, a0 b0 a1 b1 ... from the low or the high halves
-//   unzip_even, unzip_odd  within each lane, a0 a2 ... b0 b2 ... or a1 a3 ... b1 b3 ...
-//   stream, stream_fence   an aligned store, in program order; past the cache if has_streaming
+//   load_lanes,            each lane from or to `address(lane)`, which is called once for each
+//   lane, store_lanes            in order zip_low, zip_high      within each lane, a0 b0 a1 b1 ...
+//   from the low or the high halves unzip_even, unzip_odd  within each lane, a0 a2 ... b0 b2 ... or
+//   a1 a3 ... b1 b3 ... stream, stream_fence   an aligned store, in program order; past the cache
+//   if has_streaming
 //
-// and, where the flag of the same line is true:
+// and, where the condition on the same line holds:
 //
-//   has_byte_shuffle       shuffle_bytes (within each lane), select_bytes
+//   has_byte_shuffle       shuffle_bytes (within each lane), permute_bytes (within each group of
+//                          `permuted_bytes`), Mask, bytes_with_bit, select_bytes, and + - & ^ on
+//                          bytes
+//   has_masks              load_first, load_last, store_first (some of the bytes at an address)
 //   has_structures         load_structures, store_structures (2 to 4 channels)
 //   lanes == 2             join_lanes
-//
-// Nothing crosses lanes, so a two-lane tier runs the 16-byte algorithm twice over.
+//   lanes == 4             load_lines_by_lane, transpose_whole_lanes
 #pragma once
 
 #include "restride/detail/base/isa.hpp"
@@ -23,30 +25,49 @@
 #include "restride/detail/cpu/simd/portable.hpp"
 #elif RESTRIDE_TIER_IS(neon)
 #include "restride/detail/cpu/simd/neon.hpp"
+#elif RESTRIDE_TIER_IS(avx512)
+#include "restride/detail/cpu/simd/avx512.hpp"
 #else
 #include "restride/detail/cpu/simd/x86.hpp"
 #endif
+
+// For the kernels that cannot even be declared without one.
+#define RESTRIDE_HAS_BYTE_SHUFFLE (!RESTRIDE_TIER_IS(portable) && !RESTRIDE_TIER_IS(sse2))
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace simd {
 
-static_assert(lanes <= 2, "load_lanes() and store_lanes() have an address for only two lanes");
-
 inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
 
-// Declared for every tier, so that `if constexpr` can discard the calls where a flag is false.
+// The same 16 bytes in every lane.
+RESTRIDE_INLINE Vector load_repeated(const Byte* lane) {
+  return load_lanes([=](int /*lane*/) RESTRIDE_INLINE_LAMBDA { return lane; });
+}
+
+// A table of `permuted_bytes` bytes, for each group of that many.
+RESTRIDE_INLINE Vector load_table(const Byte* table) {
+  return permuted_bytes == vector_bytes ? load(table) : load_repeated(table);
+}
+
+// Declared for every tier, so that `if constexpr` can discard the calls where a condition is false.
 template <int Bytes, int Channels>
 void load_structures(const Byte* src, Vector* planes);
 template <int Bytes, int Channels>
 void store_structures(Byte* dst, const Vector* planes);
 template <int LaneOfA, int LaneOfB, class V>
 V join_lanes(V a, V b);
+template <class Address>
+void load_lines_by_lane(Address address, Vector* by_lane);
+template <class Pointer>
+Vector load_first(Pointer src, int64_t bytes);
+template <class Pointer>
+Vector load_last(Pointer src, int64_t bytes);
 template <class V>
-V shuffle_bytes(V bytes, V indices);
+void transpose_whole_lanes(V* vectors);
 template <class V>
-V select_bytes(V mask, V if_set, V if_clear);
+void store_first(Byte* dst, int64_t bytes, V vector);
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

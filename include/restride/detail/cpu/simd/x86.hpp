@@ -30,6 +30,8 @@ using Vector = xsimd::batch<Byte, Arch>;
 inline constexpr int lanes = static_cast<int>(Vector::size) / 16;
 inline constexpr bool has_streaming = true;
 inline constexpr bool has_byte_shuffle = !RESTRIDE_TIER_IS(sse2);
+inline constexpr int permuted_bytes = has_byte_shuffle ? 16 : 0;
+inline constexpr bool has_masks = false;
 inline constexpr bool has_structures = false;
 
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
@@ -38,15 +40,17 @@ RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(ds
 #if RESTRIDE_TIER_IS(avx2)
 
 // An insert from memory needs no shuffle port, unlike a cross-lane permute.
-RESTRIDE_INLINE Vector load_lanes(const Byte* low, const Byte* high) {
-  return _mm256_inserti128_si256(
-      _mm256_castsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(low))),
-      _mm_loadu_si128(reinterpret_cast<const __m128i*>(high)), 1);
+template <class Address>
+RESTRIDE_INLINE Vector load_lanes(Address address) {
+  const __m128i low = _mm_loadu_si128(reinterpret_cast<const __m128i*>(address(0)));
+  const __m128i high = _mm_loadu_si128(reinterpret_cast<const __m128i*>(address(1)));
+  return _mm256_inserti128_si256(_mm256_castsi128_si256(low), high, 1);
 }
 
-RESTRIDE_INLINE void store_lanes(Byte* low, Byte* high, Vector vector) {
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(low), _mm256_castsi256_si128(vector));
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(high), _mm256_extracti128_si256(vector, 1));
+template <class Address>
+RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(address(0)), _mm256_castsi256_si128(vector));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(address(1)), _mm256_extracti128_si256(vector, 1));
 }
 
 template <int LaneOfA, int LaneOfB>
@@ -56,8 +60,15 @@ RESTRIDE_INLINE Vector join_lanes(Vector a, Vector b) {
 
 #else
 
-RESTRIDE_INLINE Vector load_lanes(const Byte* low, const Byte* /*high*/) { return load(low); }
-RESTRIDE_INLINE void store_lanes(Byte* low, Byte* /*high*/, Vector vector) { store(low, vector); }
+template <class Address>
+RESTRIDE_INLINE Vector load_lanes(Address address) {
+  return load(address(0));
+}
+
+template <class Address>
+RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
+  store(address(0), vector);
+}
 
 #endif
 
@@ -127,7 +138,19 @@ RESTRIDE_INLINE Vector shuffle_bytes(Vector bytes, Vector indices) {
   return RESTRIDE_MM(shuffle_epi8)(bytes, indices);
 }
 
-RESTRIDE_INLINE Vector select_bytes(Vector mask, Vector if_set, Vector if_clear) {
+RESTRIDE_INLINE Vector permute_bytes(Vector bytes, Vector indices) {
+  return shuffle_bytes(bytes, indices);
+}
+
+// Only the top bit of each byte counts.
+using Mask = Vector;
+
+template <int Bit>
+RESTRIDE_INLINE Mask bytes_with_bit(Vector bytes) {
+  return Bit == 7 ? bytes.data : RESTRIDE_MM(slli_epi16)(bytes, 7 - Bit);
+}
+
+RESTRIDE_INLINE Vector select_bytes(Mask mask, Vector if_set, Vector if_clear) {
   return RESTRIDE_MM(blendv_epi8)(if_clear, if_set, mask);
 }
 

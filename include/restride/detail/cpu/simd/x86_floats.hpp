@@ -129,31 +129,48 @@ RESTRIDE_INLINE Words load_words_reversed(const Byte* src) {
   return as_words(reversed(as_floats(load_words<T>(src))));
 }
 
+#if !RESTRIDE_TIER_IS(sse2)
+RESTRIDE_INLINE Words gather_words(Vector bytes, Vector indices) {
+  return shuffle_bytes(bytes, indices).data;
+}
+#endif
+
+template <int Count>
+RESTRIDE_INLINE void store_all(Byte* dst, const Vector* vectors, bool streams) {
+  if (streams) {
+    RESTRIDE_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) stream(dst + i * sizeof(Vector), vectors[i]);
+  } else {
+    RESTRIDE_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) store(dst + i * sizeof(Vector), vectors[i]);
+  }
+}
+
 // The packs work within lanes, so AVX2 puts their results in order afterwards.
 template <class T>
-RESTRIDE_INLINE void store_words(Byte* dst, const Words* words) {
+RESTRIDE_INLINE void store_words(Byte* dst, const Words* words, bool streams) {
+  Vector packed[sizeof(T)];
   if constexpr (sizeof(T) == 1) {
     const Vector low = RESTRIDE_MM(packs_epi32)(words[0], words[1]);
     const Vector high = RESTRIDE_MM(packs_epi32)(words[2], words[3]);
-    Vector packed = std::is_signed_v<T> ? RESTRIDE_MM(packs_epi16)(low, high)
-                                        : RESTRIDE_MM(packus_epi16)(low, high);
+    packed[0] = std::is_signed_v<T> ? RESTRIDE_MM(packs_epi16)(low, high)
+                                    : RESTRIDE_MM(packus_epi16)(low, high);
 #if RESTRIDE_TIER_IS(avx2)
-    packed = _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    packed[0] = _mm256_permutevar8x32_epi32(packed[0], _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 #endif
-    store(dst, packed);
   } else if constexpr (sizeof(T) == 2) {
     RESTRIDE_UNROLL
-    for (int i = 0; i < batch; i += 2, dst += sizeof(Vector)) {
-      Vector packed = unzip_even<2>(words[i].data, words[i + 1].data);
+    for (int i = 0; i < batch; i += 2) {
+      packed[i / 2] = unzip_even<2>(words[i].data, words[i + 1].data);
 #if RESTRIDE_TIER_IS(avx2)
-      packed = _mm256_permute4x64_epi64(packed, 0xD8);
+      packed[i / 2] = _mm256_permute4x64_epi64(packed[i / 2], 0xD8);
 #endif
-      store(dst, packed);
     }
   } else {
     RESTRIDE_UNROLL
-    for (int i = 0; i < batch; ++i, dst += sizeof(Vector)) store(dst, words[i].data);
+    for (int i = 0; i < batch; ++i) packed[i] = words[i].data;
   }
+  store_all<sizeof(T)>(dst, packed, streams);
 }
 
 #if RESTRIDE_TIER_IS(avx2) && defined(__F16C__)
@@ -162,9 +179,13 @@ inline constexpr bool has_half = true;
 
 RESTRIDE_INLINE Floats load_half(const Byte* src) { return _mm256_cvtph_ps(load_low<16>(src)); }
 
-RESTRIDE_INLINE void store_half(Byte* dst, Floats values) {
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(dst),
-                   _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+RESTRIDE_INLINE void store_halves(Byte* dst, const Floats* values, bool streams) {
+  RESTRIDE_UNROLL
+  for (int i = 0; i < batch; ++i) {
+    const __m128i halves = _mm256_cvtps_ph(values[i], _MM_FROUND_TO_NEAREST_INT);
+    __m128i* into = reinterpret_cast<__m128i*>(dst) + i;
+    streams ? _mm_stream_si128(into, halves) : _mm_storeu_si128(into, halves);
+  }
 }
 
 #else

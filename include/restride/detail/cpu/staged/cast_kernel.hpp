@@ -9,6 +9,8 @@ namespace restride::detail {
 // No kernel handles more elements at once than this, and none takes a shorter run.
 inline constexpr int64_t min_cast_run = 32;
 
+inline constexpr int64_t max_gathered_step = 4;
+
 // Constants for a run in which the channels take turns. Element i has entry (phase + i) % period.
 // Both lists go on for min_cast_run entries past the period, so a vector can be loaded from any.
 struct LaneConstants {
@@ -17,18 +19,20 @@ struct LaneConstants {
   int64_t period;  // At least min_cast_run.
 };
 
-// Runs of consecutive elements to convert.
+// Runs of elements to convert. They are consecutive in the destination.
 struct Runs {
   const Byte* src;
   Byte* dst;
   int64_t count;
-  // Runs of the same shape that will be needed soon. They are prefetched along the way.
-  const Byte* later_src = src;
-  const Byte* later_dst = dst;
-  bool prefetches = false;
+  // One element, unless the Caster says that its first kernel can go backwards or gather.
+  int64_t src_step_bytes;
+  // If not 0, the way to runs of the same shape that will be needed soon, perhaps in another
+  // buffer. They are prefetched along the way.
+  std::uintptr_t src_ahead_bytes = 0;
+  std::uintptr_t dst_ahead_bytes = 0;
   Loop repeat = {1, 0, 0};  // Short runs go many to a call.
-  // Only the kernels of CastKind::in_f32 obey the rest.
-  bool backwards = false;                // The last element of the source comes first.
+  // Only the kernels of CastKind::in_f32 and gathering obey the rest.
+  bool streams = false;  // Then a run is whole lines and whole batches. The caller fences.
   const LaneConstants* lanes = nullptr;  // In place of one offset and one scale.
   int64_t phase = 0;
 };
@@ -49,6 +53,7 @@ inline constexpr CastSettings plain_cast{Scaling::none, 1, true, 0, 0, 0};
 enum class CastKind {
   copy,           // `operand` bytes for each element.
   in_f32,         // The formula, from or to f32, and between a few other pairs.
+  gathering,      // The same from bytes that are 2 to max_gathered_step apart, in either direction.
   integers,       // Clamps from `lowest` to `highest`, then adds `operand`.
   to_bool,        // Whether any of the bits in `operand` is set.
   from_bool,      // `operand` or 0.
@@ -69,9 +74,7 @@ inline namespace RESTRIDE_ISA {
 // The same runs further on.
 RESTRIDE_INLINE Runs shifted(Runs runs, int64_t src_bytes, int64_t dst_bytes) {
   runs.src += src_bytes;
-  runs.later_src += src_bytes;
   runs.dst += dst_bytes;
-  runs.later_dst += dst_bytes;
   return runs;
 }
 

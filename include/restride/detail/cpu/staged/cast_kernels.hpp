@@ -4,7 +4,7 @@
 // of types and not with its square. Only the pairs that feed models are fused besides.
 #pragma once
 
-#include "restride/detail/cpu/staged/kernels/in_f32.hpp"
+#include "restride/detail/cpu/staged/kernels/gathering.hpp"
 #include "restride/detail/cpu/staged/kernels/in_f64.hpp"
 #include "restride/detail/cpu/staged/kernels/integers.hpp"
 #include "restride/detail/element/scalar.hpp"
@@ -43,6 +43,15 @@ inline CastKernel find_in_f32(DType from, DType to) {
   if (from != dtype::u8) return nullptr;
   return for_type<std::int8_t, Float16, BFloat16>(
       to, [](auto type) { return in_f32<std::uint8_t, decltype(type)>; });
+}
+
+inline CastKernel find_gathering([[maybe_unused]] DType from, [[maybe_unused]] DType to) {
+#if RESTRIDE_HAS_BYTE_SHUFFLE
+  if (from == dtype::u8)
+    return for_type<float, std::int8_t, Float16, BFloat16>(
+        to, [](auto type) { return gathering<decltype(type)>; });
+#endif
+  return nullptr;
 }
 
 inline CastKernel find_integers(DType from, DType to) {
@@ -87,6 +96,7 @@ inline CastKernel find(CastKind kind, DType from, DType to) {
   switch (kind) {
     case CastKind::copy: return copy;
     case CastKind::in_f32: return find_in_f32(from, to);
+    case CastKind::gathering: return find_gathering(from, to);
     case CastKind::integers: return find_integers(from, to);
     case CastKind::to_bool:
       return for_size(from, [](auto word) { return to_bool<decltype(word)>; });

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "restride/detail/cpu/arena.hpp"
+#include "restride/detail/cpu/move/matrix.hpp"
 #include "restride/detail/cpu/staged/cast_kernel.hpp"
 
 namespace restride::detail {
@@ -12,6 +13,7 @@ namespace restride::detail {
 struct CastLink {
   CastKernel kernel;
   CastSettings settings;
+  int dst_bytes;
   int pass;  // Whose constants it gets.
 };
 
@@ -20,7 +22,9 @@ struct Caster {
   FixedVector<CastLink, 7> links;
   int64_t src_bytes;
   int64_t dst_bytes;
-  bool reads_backwards;       // It obeys Runs::backwards.
+  CastKernel gathering;  // For bytes that are not consecutive, in place of the first link; or null.
+  bool reads_backwards;
+  bool streams;               // It obeys Runs::streams.
   bool takes_lane_constants;  // It obeys Runs::lanes.
 };
 
@@ -43,16 +47,21 @@ class CastChain {
         buffers_{scratch.take<Byte>(chain_buffer_bytes(caster, run_length)),
                  scratch.take<Byte>(chain_buffer_bytes(caster, run_length))} {}
 
-  // `constants` has an entry for each pass.
+  // `constants` has an entry for each pass. Runs that are to stream may have any length and
+  // alignment.
   RESTRIDE_INLINE void run(const Runs& runs, const Constants* constants) const {
-    const CastLink& link = caster_.links[0];
-    if (caster_.links.size() == 1 && runs.count >= min_cast_run)
-      return link.kernel(runs, link.settings, constants[0]);
-    run_through_buffers(runs, constants);
+    if (caster_.links.size() == 1 && runs.count >= min_cast_run && !runs.streams)
+      return first_kernel(runs)(runs, caster_.links[0].settings, constants[0]);
+    run_one_by_one(runs, constants);
   }
 
  private:
-  RESTRIDE_NOINLINE void run_through_buffers(const Runs& runs, const Constants* constants) const {
+  CastKernel first_kernel(const Runs& runs) const {
+    return magnitude(runs.src_step_bytes) == caster_.src_bytes ? caster_.links[0].kernel
+                                                               : caster_.gathering;
+  }
+
+  RESTRIDE_NOINLINE void run_one_by_one(const Runs& runs, const Constants* constants) const {
     for (int64_t i = 0; i < runs.repeat.count; ++i) {
       Runs run = shifted(runs, i * runs.repeat.src_step_bytes, i * runs.repeat.dst_step_bytes);
       run.repeat = {1, 0, 0};
@@ -60,14 +69,28 @@ class CastChain {
     }
   }
 
-  // The last piece is shifted back, if it would be too short for a kernel.
+  // Only whole lines stream. What lies before and after them gets ordinary stores.
   void run_long(const Runs& run, const Constants* constants) const {
-    for (int64_t done = 0; done < run.count; done += chain_elements) {
+    const int size = log2_of(caster_.dst_bytes);
+    const int64_t skipped_bytes = -bytes_past_line(run.dst) & (line_bytes - 1);
+    const int64_t begin = skipped_bytes >> size;
+    const int64_t count = (run.count - begin) & -greater(min_cast_run, line_bytes >> size);
+    if (!run.streams || count <= 0 || begin << size != skipped_bytes)
+      return run_part(run, 0, run.count, false, constants);
+    run_part(run, 0, begin, false, constants);
+    run_part(run, begin, begin + count, true, constants);
+    run_part(run, begin + count, run.count, false, constants);
+  }
+
+  // A piece that is too short for a kernel takes in some elements of its neighbour.
+  void run_part(const Runs& run, int64_t begin, int64_t end, bool streams,
+                const Constants* constants) const {
+    const int64_t most = caster_.links.size() == 1 ? run.count : chain_elements;
+    for (int64_t done = begin; done < end; done += most) {
       const int64_t first = lesser(done, run.count - min_cast_run);
-      const int64_t count = lesser(chain_elements, run.count - first);
-      const int64_t src_first = run.backwards ? run.count - first - count : first;
-      Runs piece = shifted(run, src_first * caster_.src_bytes, first * caster_.dst_bytes);
-      piece.count = count;
+      Runs piece = shifted(run, first * run.src_step_bytes, first * caster_.dst_bytes);
+      piece.count = greater(lesser(done + most, end) - first, min_cast_run);
+      piece.streams = streams;
       if (run.lanes != nullptr) piece.phase = first % run.lanes->period;
       run_links(piece, constants);
     }
@@ -75,12 +98,12 @@ class CastChain {
 
   // Zeros make the run up to the length that a kernel needs.
   void run_short(const Runs& run, const Constants* constants) const {
-    RESTRIDE_ASSERT(!run.backwards);
+    RESTRIDE_ASSERT(run.src_step_bytes == caster_.src_bytes);
     Byte* const src = buffers_[1];
     Byte* const dst = buffers_[(caster_.links.size() - 1) % 2];
     std::memset(src, 0, to_size(min_cast_run * caster_.src_bytes));
     std::memcpy(src, run.src, to_size(run.count * caster_.src_bytes));
-    Runs padded{src, dst, min_cast_run};
+    Runs padded{src, dst, min_cast_run, caster_.src_bytes};
     padded.lanes = run.lanes;
     run_links(padded, constants);
     std::memcpy(run.dst, dst, to_size(run.count * caster_.dst_bytes));
@@ -92,10 +115,10 @@ class CastChain {
       const CastLink& link = caster_.links[i];
       const bool is_last = i + 1 == caster_.links.size();
       runs.dst = is_last ? piece.dst : buffers_[i % 2];
-      runs.later_dst = is_last ? piece.later_dst : runs.dst;
-      runs.prefetches = piece.prefetches && (i == 0 || is_last);
-      link.kernel(runs, link.settings, constants[link.pass]);
-      runs = {runs.dst, nullptr, piece.count};
+      runs.dst_ahead_bytes = is_last ? piece.dst_ahead_bytes : 0;
+      runs.streams = is_last && piece.streams;
+      (i == 0 ? first_kernel(runs) : link.kernel)(runs, link.settings, constants[link.pass]);
+      runs = {runs.dst, nullptr, piece.count, link.dst_bytes};
     }
   }
 

@@ -29,9 +29,13 @@ class CasterBuilder {
   bool add(CastKind kind, DType from, DType to, CastSettings settings = plain_cast) {
     const CastKernel kernel = find_(kind, from, to);
     if (kernel == nullptr) return false;
-    if (caster_.links.empty()) caster_.reads_backwards = kind == CastKind::in_f32;
+    if (caster_.links.empty()) {
+      caster_.reads_backwards = kind == CastKind::in_f32;
+      caster_.gathering = kind == CastKind::in_f32 ? find_(CastKind::gathering, from, to) : nullptr;
+    }
+    caster_.streams = kind == CastKind::in_f32;
     settings.saturates = recipe_.spec.saturates;
-    caster_.links.push_back({kernel, settings, pass_});
+    caster_.links.push_back({kernel, settings, static_cast<int>(to.bytes), pass_});
     return true;
   }
 

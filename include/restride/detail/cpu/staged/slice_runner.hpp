@@ -43,6 +43,7 @@ class SliceRunner {
       run_group(group, {first, count});
       item += count;
     }
+    if (run_.schedule.streams) run_.kernels.fence_streams();
   }
 
  private:
@@ -63,27 +64,35 @@ class SliceRunner {
         constant_elements_[i] = constant_element(run_.recipe, first_channel + i);
     }
 
+    const bool streams = streams_result(run_);
     Odometer position(step_.slices, slices.begin);
     for (int64_t done = 0; done < slices.count; ++done) {
       const Byte* from = src + position.src_bytes;
       Byte* to = dst + position.dst_bytes;
       position.advance();
       Runs runs{run_.read != nullptr ? src_stage_ : from, run_.write != nullptr ? dst_stage_ : to,
-                step_.run_length};
+                step_.run_length, step_.src_step_bytes};
+      runs.src += step_.src_start_bytes;
       // Without this, memory would stand idle while a slice is being rearranged.
-      if (step_.src.can_prefetch_next_slice) runs.later_src = src + position.src_bytes;
-      if (step_.dst.can_prefetch_next_slice) runs.later_dst = dst + position.dst_bytes;
-      runs.prefetches = run_.prefetches;
+      if (run_.schedule.prefetches_next_src && step_.src.can_prefetch_next_slice)
+        runs.src_ahead_bytes =
+            distance(run_.read != nullptr ? src_stage_ : from, src + position.src_bytes);
+      if (run_.schedule.prefetches_next_dst && !streams && step_.dst.can_prefetch_next_slice)
+        runs.dst_ahead_bytes = distance(runs.dst, dst + position.dst_bytes);
+      runs.streams = casts_stream(run_);
       runs.repeat = step_.repeat;
-      runs.backwards = step_.backwards;
       runs.lanes = constants_.lanes();
       if (run_.read != nullptr)
-        run_move(*run_.read, {from, src_stage_, buffers_.fill, buffers_.scratch});
+        run_stage_move(*run_.read, {from, src_stage_, buffers_.fill, buffers_.scratch});
       // A stage keeps its constant planes from one slice to the next.
       cast_planes(runs, run_.write == nullptr || done == 0);
       if (run_.write != nullptr)
-        run_move(*run_.write, {dst_stage_, to, buffers_.fill, buffers_.scratch});
+        run_stage_move(*run_.write, {dst_stage_, to, buffers_.fill, buffers_.scratch});
     }
+  }
+
+  static std::uintptr_t distance(const Byte* from, const Byte* to) {
+    return reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
   }
 
   // Negative for a plane that has no source.
@@ -105,9 +114,7 @@ class SliceRunner {
             greater(source, 0) * step_.src.plane_step_bytes + position.src_bytes;
         const int64_t dst_bytes = plane * step_.dst.plane_step_bytes + position.dst_bytes;
         runs.src = start.src + src_bytes;
-        runs.later_src = start.later_src + src_bytes;
         runs.dst = start.dst + dst_bytes;
-        runs.later_dst = start.later_dst + dst_bytes;
         source < 0 ? fill(runs, constant_elements_[plane])
                    : chain_.run(runs, constants_.of_plane(plane));
       }

@@ -48,11 +48,19 @@ class Slicer {
   static constexpr StepOf src_step = &Loop::src_step_bytes;
   static constexpr StepOf dst_step = &Loop::dst_step_bytes;
 
+  // How the cast gets at the source's elements.
+  enum class Reading {
+    forwards,
+    backwards,
+    gathering,             // Straight from pixels of bytes, whose rows are long enough for it.
+    gathering_from_stage,  // From such pixels, after their short rows have been put together.
+  };
+
   // One slice. Its loops are in the order of the stages, innermost first.
   struct Shape {
     FixedVector<ChannelLoop, max_slice_loops> loops;  // With the channels', if they take turns.
     int64_t channels;
-    bool backwards;
+    Reading reading;
     // How many of the loops are one contiguous run on each side; or -1, for a stage.
     int src_run_loops;
     int dst_run_loops;
@@ -248,13 +256,29 @@ class Slicer {
       if (part.count > 1 && (i != channel_loop() || !has_planes_))
         shape.loops.insert_sorted(part, inner_first());
     }
-    // A mirror costs the cast one shuffle for each register, which is less than it costs any move.
-    shape.backwards = caster_.reads_backwards && has_planes_ && !shape.loops.empty() &&
-                      shape.loops[0].src_step_bytes < 0 && shape.loops[0].count >= min_cast_run;
-    if (shape.backwards) shape.loops[0].src_step_bytes *= -1;
-    shape.src_run_loops = src_channels(1) == 0 ? shape.loops.size() : run_loops(shape, src_step);
+    shape.reading = reading_for(shape);
+    if (shape.reading == Reading::backwards) shape.loops[0].src_step_bytes *= -1;
+    shape.src_run_loops = src_channels(1) == 0                  ? shape.loops.size()
+                          : shape.reading == Reading::gathering ? 1
+                                                                : run_loops(shape, src_step);
     shape.dst_run_loops = work_.box.tail_bytes != 0 ? -1 : run_loops(shape, dst_step);
     return shape;
+  }
+
+  // A mirror or a gather costs the cast one shuffle for each register, which is less than any move.
+  Reading reading_for(const Shape& shape) const {
+    if (!has_planes_ || shape.loops.empty() || src_channels(1) == 0) return Reading::forwards;
+    const int64_t step_bytes = shape.loops[0].src_step_bytes;
+    const bool is_long = shape.loops[0].count >= min_cast_run;
+    if (caster_.gathering != nullptr && magnitude(step_bytes) >= 2 &&
+        magnitude(step_bytes) <= max_gathered_step) {
+      if (is_long) return Reading::gathering;
+      if (group_.src_step_bytes == 1 && planes_of(shape, src_step) == step_bytes &&
+          iteration_count(shape.loops) >= min_cast_run)
+        return Reading::gathering_from_stage;
+    }
+    return caster_.reads_backwards && step_bytes < 0 && is_long ? Reading::backwards
+                                                                : Reading::forwards;
   }
 
   int run_loops(const Shape& shape, StepOf side) const {
@@ -281,8 +305,14 @@ class Slicer {
     step.has_planes = has_planes_;
     step.has_channel_map = has_map_;
     step.src_first = work_.channels.src_first;
-    step.backwards = shape.backwards;
-    if (shape.backwards)
+    const bool backwards = shape.reading == Reading::backwards;
+    const bool gathers =
+        shape.reading == Reading::gathering || shape.reading == Reading::gathering_from_stage;
+    step.src_step_bytes = gathers     ? shape.loops[0].src_step_bytes
+                          : backwards ? -caster_.src_bytes
+                                      : caster_.src_bytes;
+    step.src_start_bytes = backwards ? (shape.loops[0].count - 1) * caster_.src_bytes : 0;
+    if (backwards)
       step.src_offset_bytes -= (shape.loops[0].count - 1) * shape.loops[0].src_step_bytes;
     step.src = side_of(shape, src_step, sliced.read);
     step.dst = side_of(shape, dst_step, sliced.write);
@@ -296,13 +326,13 @@ class Slicer {
       const ChannelLoop& part = shape.loops[i];
       if (part.channel_step != 0) step.turn_length = place;
       if ((stages_src || i < shape.src_run_loops) && (stages_dst || i < shape.dst_run_loops) &&
-          (i == 0 || !shape.backwards)) {
+          (i == 0 || !backwards)) {
         step.run_length *= part.count;
       } else {
         RESTRIDE_ASSERT(part.channel_step == 0);
-        step.runs.push_back({part.count,
-                             stages_src ? place * caster_.src_bytes : part.src_step_bytes,
-                             stages_dst ? place * caster_.dst_bytes : part.dst_step_bytes});
+        step.runs.push_back(
+            {part.count, stages_src ? place * magnitude(step.src_step_bytes) : part.src_step_bytes,
+             stages_dst ? place * caster_.dst_bytes : part.dst_step_bytes});
       }
     }
     step.repeat = step.runs.empty() ? Loop{1, 0, 0} : step.runs.remove(0);
@@ -321,9 +351,11 @@ class Slicer {
       stage_step_bytes *= count;
       span_bytes += (count - 1) * magnitude(step_bytes);
     };
+    const bool keeps_pixels = side == src_step && shape.reading == Reading::gathering_from_stage;
+    if (keeps_pixels) add_loop(planes_of(shape, side), group_.*side);
     for (const Loop& part : shape.loops) add_loop(part.count, part.*side);
-    const int64_t plane_step_bytes = stage_step_bytes;
-    add_loop(planes_of(shape, side), group_.*side);
+    const int64_t plane_step_bytes = keeps_pixels ? move.unit_bytes : stage_step_bytes;
+    if (!keeps_pixels) add_loop(planes_of(shape, side), group_.*side);
     simplify(move);
     return {bytes, span_bytes <= 2 * bytes, plane_step_bytes};
   }

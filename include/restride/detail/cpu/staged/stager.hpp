@@ -9,6 +9,8 @@
 
 namespace restride::detail {
 
+inline constexpr int64_t min_streamed_run_bytes = 16 * line_bytes;
+
 // A staged step with all that it refers to. A move is null if its side has no stage.
 struct StagedRun {
   const StagedStep& step;
@@ -16,7 +18,8 @@ struct StagedRun {
   const MoveStep* write;
   const Recipe& recipe;
   const Caster& caster;
-  bool prefetches;  // It would only cost time where the tensors fit L2.
+  const MoveKernels& kernels;
+  SliceSchedule schedule;
 };
 
 struct Stager {
@@ -27,4 +30,17 @@ struct Stager {
   void (*run)(const StagedRun& run, const Buffers& buffers, Interval items);
 };
 
+inline namespace RESTRIDE_ISA {
+
+// The two ends of a run get ordinary stores, which would outweigh what a short one gains.
+inline bool casts_stream(const StagedRun& run) {
+  return run.schedule.streams && run.write == nullptr && run.caster.streams &&
+         run.step.run_length * run.caster.dst_bytes >= min_streamed_run_bytes;
+}
+
+inline bool streams_result(const StagedRun& run) {
+  return run.write != nullptr ? run.write->schedule.streams : casts_stream(run);
+}
+
+}  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

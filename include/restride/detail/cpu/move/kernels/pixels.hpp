@@ -1,100 +1,134 @@
-// What interleave and deinterleave share: the channel counts that have a network.
+// The loops between planes and interleaved pixels. They count in bytes of a plane, so that one
+// network can serve every element size. The last step is shifted back over the one before.
 #pragma once
 
-#include "restride/detail/cpu/move/streaming.hpp"
-#include "restride/detail/cpu/simd/networks.hpp"
+#include "restride/detail/cpu/move/block.hpp"
+#include "restride/detail/cpu/move/kernels/background_work.hpp"
+#include "restride/detail/cpu/move/kernels/pixel_networks.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-namespace pixels {
+namespace kernels {
 
-// Other counts go through a buffer of this size, where each pixel is widened to a power of two.
-inline constexpr int64_t buffer_bytes = 2048;
-
-// A row of pixels that goes through the buffer anyway takes in further loops until it is this long,
-// and the pixels' places then come from a table.
-inline constexpr int64_t enough_pixels = 128;
-
-constexpr int64_t max_channels(int64_t element_bytes) {
-  return greater(4, simd::lane_bytes >> log2_of(element_bytes));
+RESTRIDE_NOINLINE inline void move_pixel(const Byte* src, Byte* dst, const int64_t* planes,
+                                         int64_t channels, int64_t bytes) {
+  for (int64_t c = 0; c < channels; ++c) move_within_lane(dst + planes[c], src + c * bytes, bytes);
 }
 
-constexpr bool has_network(int64_t element_bytes, int64_t channels) {
-  return channels >= 2 && channels <= max_channels(element_bytes) &&
-         (channels == 3 || is_power_of_two(channels));
+// Puts the offsets of the planes that there are into a network's order.
+RESTRIDE_NOINLINE inline void order_planes(const int64_t* offsets, int64_t count,
+                                           int64_t for_others, const Byte* order, int channels,
+                                           int64_t* ordered) {
+  for (int i = 0; i < channels; ++i) ordered[i] = order[i] < count ? offsets[order[i]] : for_others;
 }
 
-// Whether other channel counts can be widened to one that has a network.
-constexpr bool can_widen(int64_t element_bytes, int64_t channels) {
-  return channels >= 2 && channels * element_bytes <= simd::lane_bytes;
-}
+template <class Network>
+class Pixels {
+  static constexpr int channels = Network::channels;
+  static constexpr int parts = Network::plane_vectors;
+  static constexpr int step_bytes = parts * simd::vector_bytes;
 
-// Enough for one step of any network.
-constexpr int64_t min_pixels(int64_t element_bytes) {
-  return (simd::has_byte_shuffle ? 1 : 2) * simd::vector_bytes >> log2_of(element_bytes);
-}
+ public:
+  // Rows are channels. The network's further ones repeat the first.
+  static void interleave(Block& block) {
+    const Network network(block.matrix->strategy_data.as<PixelPlan>().rotation, Towards::pixels);
+    int64_t planes[to_size(channels)];
+    order_planes(block.src_rows, block.rows, block.src_rows[0], network.plane_order(), channels,
+                 planes);
+    for_each_layer(block,
+                   [&](const Block& b) RESTRIDE_INLINE_LAMBDA { to_pixels(b, network, planes); });
+  }
 
-// With more channels than this, a line from each would not fit in the registers.
-inline constexpr int max_streamed_channels = 4;
+  // Columns are the channels that are wanted. A source with a step of 0 is a buffer of whole
+  // pixels.
+  static void deinterleave(Block& block) {
+    const Network network(block.matrix->strategy_data.as<PixelPlan>().rotation, Towards::planes);
+    int64_t planes[to_size(channels)];
+    order_planes(block.dst_cols, block.cols, unwanted, network.plane_order(), channels, planes);
+    for_each_layer(block,
+                   [&](const Block& b) RESTRIDE_INLINE_LAMBDA { to_planes(b, network, planes); });
+  }
 
-// Streaming is for a matrix so long that its two ends hardly count.
-inline bool should_stream(const Matrix& matrix, int64_t channels, const Conditions& conditions) {
-  return conditions.streaming == Streaming::all && channels <= max_streamed_channels &&
-         matrix.rows.count * matrix.cols.count * matrix.unit_bytes >=
-             thresholds::min_streamed_pixels_bytes;
-}
+ private:
+  static constexpr int64_t unwanted = INT64_MIN;
 
-// `Family<Bytes, Channels>` has the kernels `direct`, `streamed` and, for pixels of up to a lane,
-// `widened`.
-template <template <int, int> class Family, int Bytes = 1, int Channels = 2>
-Kernel find_kernel(const MoveStep& step, int64_t channels, bool widened) {
-  if (step.matrix.unit_bytes == Bytes && channels == Channels) {
-    if constexpr (Channels != 3 && can_widen(Bytes, Channels)) {
-      if (widened) return Family<Bytes, Channels>::widened;
+  // The inner loop has no call, so the network's constants can stay in registers.
+  template <class Step>
+  RESTRIDE_INLINE static void for_each_step(const Block& b, int64_t last, Step step) {
+    constexpr int64_t turn_bytes = round_up(lines_per_turn * line_bytes / channels, line_bytes);
+    const int64_t end = last + step_bytes;
+    for (int64_t done = 0; done < end;) {
+      const int64_t turn_end = b.background != nullptr ? lesser(done + turn_bytes, end) : end;
+      keep_pace(b, turn_bytes * channels / line_bytes);
+      for (; done < turn_end; done += step_bytes) step(lesser(done, last), done > last);
     }
-    if constexpr (simd::has_streaming && Channels <= max_streamed_channels) {
-      if (step.streams) return Family<Bytes, Channels>::streamed;
-    }
-    return Family<Bytes, Channels>::direct;
   }
-  if constexpr (Channels < max_channels(Bytes)) {
-    constexpr int more = Channels < 4 ? Channels + 1 : 2 * Channels;
-    return find_kernel<Family, Bytes, more>(step, channels, widened);
-  } else if constexpr (Bytes < 8) {
-    return find_kernel<Family, 2 * Bytes, 2>(step, channels, widened);
-  } else {
-    return nullptr;
+
+  // `planes` has their offsets, in the network's order.
+  RESTRIDE_INLINE static void to_pixels(const Block& b, const Network& network,
+                                        const int64_t* planes) {
+    const int64_t last = b.cols * b.dst_row_step - step_bytes;
+    for_each_step(b, last, [&](int64_t at, bool is_shifted) RESTRIDE_INLINE_LAMBDA {
+      if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
+      simd::Vector vectors[to_size(channels * parts)];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < channels * parts; ++i)
+        vectors[i] = simd::load(b.src + at + planes[i / parts] + i % parts * simd::vector_bytes);
+      if (b.src_ahead_bytes != 0 && at % line_bytes == 0)
+        prefetch_planes(b.src + at + b.src_ahead_bytes, planes);
+      network.to_pixels(vectors);
+      Byte* dst = b.dst + at * channels;
+      if (simd::has_streaming && b.streams && !is_shifted) {
+        network.template store_pixels<simd::stream>(dst, vectors);
+      } else {
+        if (b.dst_ahead_bytes != 0) prefetch_pixels(dst + b.dst_ahead_bytes);
+        network.template store_pixels<simd::store>(dst, vectors);
+      }
+    });
   }
-}
 
-// Cycles for each byte of `channels` that are in use, out of the network's `slots`. Pixels that are
-// `scattered` each take a cache line of their own.
-inline double network_cost(const Matrix& matrix, int64_t channels, int64_t slots,
-                           int64_t pixel_count, bool widened, bool scattered) {
-  const double cycles_per_vector =
-      slots == 3 ? (simd::has_byte_shuffle ? 2.5 : 5) : 1 + log2_of(slots);
-  const double per_pixel =
-      (!widened                                   ? 0
-       : matrix.rows.listed && matrix.cols.listed ? 5
-                                                  : 1.5) +
-      (scattered ? 4 : 0) +
-      cycles_per_vector * static_cast<double>(slots * matrix.unit_bytes) / simd::vector_bytes;
-  return per_pixel / static_cast<double>(channels * matrix.unit_bytes) *
-             overlap_factor(pixel_count, min_pixels(matrix.unit_bytes)) +
-         per_matrix_cost(matrix, widened ? 30 : 10);
-}
-
-// Calls `convert_pixels(first, count)` for pieces of `total` pixels that fit the buffer, none of
-// them shorter than `least`.
-template <class Convert>
-RESTRIDE_INLINE void for_each_bufferful(int64_t total, int64_t most, int64_t least,
-                                        Convert convert_pixels) {
-  for (int64_t done = 0; done < total; done += most) {
-    const int64_t first = lesser(done, total - least);
-    convert_pixels(first, lesser(most, total - first));
+  RESTRIDE_INLINE static void to_planes(const Block& b, const Network& network,
+                                        const int64_t* planes) {
+    // The unused slots of the last pixel may lie past the end of the buffer.
+    const bool reads_to_the_end = b.cols == channels || b.src_row_step == 0;
+    const int64_t pixels = reads_to_the_end ? b.rows : b.rows - 1;
+    if (!reads_to_the_end)
+      move_pixel(b.src + pixels * b.src_row_step, b.dst + pixels * b.dst_row_step, b.dst_cols,
+                 b.cols, b.dst_row_step);
+    const int64_t last = pixels * b.dst_row_step - step_bytes;
+    // The planes take turns, so together they are as far ahead as the schedule says.
+    const int64_t ahead_bytes = round_up(b.dst_ahead_bytes / channels, line_bytes);
+    for_each_step(b, last, [&](int64_t at, bool is_shifted) RESTRIDE_INLINE_LAMBDA {
+      if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
+      simd::Vector vectors[to_size(channels * parts)];
+      network.load_planes(b.src + at * channels, vectors);
+      if (b.src_ahead_bytes != 0) prefetch_pixels(b.src + at * channels + b.src_ahead_bytes);
+      if (simd::vector_bytes == line_bytes && b.streams && !is_shifted) {
+        RESTRIDE_UNROLL
+        for (int i = 0; i < channels; ++i) simd::stream(b.dst + at + planes[i], vectors[i]);
+      } else {
+        RESTRIDE_UNROLL
+        for (int i = 0; i < channels * parts; ++i) {
+          if (planes[i / parts] == unwanted) continue;
+          Byte* dst = b.dst + at + planes[i / parts] + i % parts * simd::vector_bytes;
+          RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
+          simd::store(dst, vectors[i]);
+        }
+      }
+    });
   }
-}
 
-}  // namespace pixels
+  RESTRIDE_INLINE static void prefetch_planes(const Byte* src, const int64_t* planes) {
+    for (int i = 0; i < channels; ++i) RESTRIDE_PREFETCH_L2(src + planes[i]);
+  }
+
+  RESTRIDE_INLINE static void prefetch_pixels(const Byte* pixels) {
+    RESTRIDE_HIDE("+r", pixels);  // Or each line's address is kept apart, on the stack.
+    RESTRIDE_UNROLL
+    for (int i = 0; i < channels * step_bytes; i += line_bytes) RESTRIDE_PREFETCH_L1(pixels + i);
+  }
+};
+
+}  // namespace kernels
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -1,59 +1,38 @@
-// Repeats one element along a contiguous run of the destination: broadcasts, and long padding.
+// Repeats each column's one element for at least a lane.
 #pragma once
 
 #include "restride/detail/cpu/move/block.hpp"
-#include "restride/detail/cpu/move/shaping.hpp"
-#include "restride/detail/cpu/move/short_copies.hpp"
+#include "restride/detail/cpu/move/kernels/short_copies.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-namespace splat {
+namespace kernels {
 
 template <int Bytes>
-void repeat(Block& block) {
-  const Block b = block;
-  const int64_t last = b.rows * Bytes - simd::vector_bytes;
-  for (int64_t c = 0; c < b.cols; ++c) {
-    Byte repeated[simd::vector_bytes];
-    RESTRIDE_UNROLL
-    for (int i = 0; i < simd::vector_bytes; i += Bytes) {
-      move_exactly<Bytes>(repeated + i, b.src + c * b.src_col_step);
+void splat(Block& block) {
+  const int64_t bytes = block.rows * Bytes;
+  for_each_layer(block, [&](const Block& b) RESTRIDE_INLINE_LAMBDA {
+    for (int64_t c = 0; c < b.cols; ++c) {
+      Byte lane[simd::lane_bytes];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < simd::lane_bytes; i += Bytes)
+        move_exactly<Bytes>(lane + i, b.src + c * b.src_col_step);
+      const simd::Vector vector = simd::load_repeated(lane);
+      Byte* dst = b.dst + c * b.dst_col_step;
+      if (bytes < simd::vector_bytes) {
+        const auto address = [=](int i) RESTRIDE_INLINE_LAMBDA {
+          return dst + lesser(i * lane_bytes, bytes - lane_bytes);
+        };
+        simd::store_lanes(address, vector);
+        continue;
+      }
+      const int64_t last = bytes - simd::vector_bytes;
+      for (int64_t i = 0; i < last; i += simd::vector_bytes) simd::store(dst + i, vector);
+      simd::store(dst + last, vector);
     }
-    const simd::Vector vector = simd::load(repeated);
-    Byte* dst = b.dst + b.dst_cols[c];
-    for (int64_t i = 0; i < last; i += simd::vector_bytes) simd::store(dst + i, vector);
-    simd::store(dst + last, vector);
-  }
+  });
 }
 
-inline bool fit(Matrix& matrix) {
-  const int64_t bytes = matrix.unit_bytes;
-  if (!is_power_of_two(bytes) || bytes > simd::lane_bytes || matrix.tail_bytes != 0) return false;
-  if (!take_row_loop(matrix, bytes) || src_step(matrix.rows) != 0) return false;
-  take_nearest_col_loop(matrix);
-  matrix.rows.granule = simd::vector_bytes / bytes;
-  matrix.cols.listed = true;
-  return matrix.rows.count >= matrix.rows.granule;
-}
-
-inline double cost(const Matrix& matrix) {
-  return 1.0 / simd::vector_bytes +
-         per_matrix_cost(matrix, 5.0 * static_cast<double>(matrix.cols.count));
-}
-
-inline void prepare(MoveStep& step, const Conditions& conditions) {
-  constexpr Kernel kernels[] = {repeat<1>, repeat<2>, repeat<4>, repeat<8>, repeat<16>};
-  Matrix& matrix = step.matrix;
-  const int64_t units =
-      conditions.block_bytes / thresholds::splat_block_divisor / matrix.unit_bytes;
-  set_block(matrix.rows, units);
-  set_block(matrix.cols, units / matrix.rows.block);
-  step.kernel = kernels[log2_of(matrix.unit_bytes)];
-}
-
-inline constexpr Strategy strategy{"splat", "one value repeats along a contiguous run", fit, cost,
-                                   prepare};
-
-}  // namespace splat
+}  // namespace kernels
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -6,103 +6,143 @@
 // next rows before those are written.
 #pragma once
 
-#include "restride/detail/cpu/move/kernels/tile.hpp"
-#include "restride/detail/cpu/move/short_copies.hpp"
+#include "restride/detail/cpu/move/block.hpp"
+#include "restride/detail/cpu/move/kernels/background_work.hpp"
+#include "restride/detail/cpu/move/tile_shape.hpp"
+#include "restride/detail/cpu/simd/zip_networks.hpp"
+
+#if RESTRIDE_HAS_BYTE_SHUFFLE
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-namespace triple_tile {
-
-inline constexpr int used_bytes = 12;
-inline constexpr int excess_bytes = simd::lane_bytes - used_bytes;
+namespace kernels {
 
 template <int Bytes>
-struct Tables {
+class TripleTiles {
+  static constexpr int used_bytes = triple_lane_bytes;
+  static constexpr int excess_bytes = simd::lane_bytes - used_bytes;
   static constexpr int slot_bytes = Bytes / 3 * 4;
-  Byte spread[simd::lane_bytes] = {};
-  Byte spread_late[simd::lane_bytes] = {};  // For a lane that was loaded with its excess in front.
-  Byte pack[simd::lane_bytes] = {};
+  static constexpr int width = used_bytes / Bytes;
+  static constexpr int height = width * simd::lanes;
+  static constexpr int64_t turn_rows = 64;
 
-  constexpr Tables() {
-    for (int byte = 0; byte < used_bytes; ++byte) {
-      const int slot = byte / Bytes * slot_bytes + byte % Bytes;
-      spread[slot] = static_cast<Byte>(byte);
-      spread_late[slot] = static_cast<Byte>(byte + excess_bytes);
-      pack[byte] = static_cast<Byte>(slot);
+ public:
+  static void run(Block& block) {
+    for_each_layer(block, [](const Block& b) RESTRIDE_INLINE_LAMBDA { move(b); });
+  }
+
+ private:
+  RESTRIDE_INLINE static void move(const Block& b) {
+    static constexpr Tables tables;
+    const simd::Vector pack = simd::load_table(tables.pack);
+    if constexpr (simd::has_masks) {
+      if (b.cols >= height) return move_squares(b, simd::load(tables.spread_line), pack);
+    }
+    for (int64_t panel = 0; panel < b.cols; panel += width) {
+      const int64_t c = lesser(panel, b.cols - width);
+      const bool at_end = c * Bytes + simd::lane_bytes > b.cols * Bytes;
+      const simd::Vector spread = simd::load_repeated(at_end ? tables.spread_late : tables.spread);
+      const Byte* src = b.src + c * Bytes - (at_end ? excess_bytes : 0);
+      const int64_t ahead_bytes = b.dst_ahead_bytes != 0 ? width * b.dst_col_step : 0;
+      for (int64_t row = 0; row < b.rows; row += height) {
+        const int64_t r = lesser(row, b.rows - height);
+        if (row % turn_rows == 0)
+          keep_pace(b, divide_up(lesser(turn_rows, b.rows - row) * used_bytes, line_bytes));
+        simd::Vector cols[to_size(width)];
+        RESTRIDE_UNROLL
+        for (int i = 0; i < width; ++i) {
+          const auto address = [&](int lane) RESTRIDE_INLINE_LAMBDA {
+            return src + b.src_rows[r + i + lane * width];
+          };
+          cols[i] = simd::shuffle_bytes(simd::load_lanes(address), spread);
+        }
+        simd::transpose_lanes<slot_bytes>(cols);
+        const bool has_room = (r + height) * Bytes + excess_bytes <= b.rows * Bytes;
+        RESTRIDE_UNROLL
+        for (int i = 0; i < width; ++i) {
+          Byte* dst = b.dst + b.dst_cols[c + i] + r * Bytes;
+          RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
+          store(dst, simd::permute_bytes(cols[i], pack), has_room);
+        }
+      }
+    }
+  }
+
+  // Where a permute reaches across a register, each row of a square is one load.
+  template <class Vector>
+  RESTRIDE_INLINE static void move_squares(const Block& b, Vector spread, Vector pack) {
+    for (int64_t col = 0; col < b.cols; col += height) {
+      const int64_t c = lesser(col, b.cols - height);
+      const int64_t ahead_bytes = b.dst_ahead_bytes != 0 ? height * b.dst_col_step : 0;
+      for (int64_t row = 0; row < b.rows; row += height) {
+        const int64_t r = lesser(row, b.rows - height);
+        keep_pace(b, height * height * Bytes / line_bytes);
+        Vector by_panel[simd::lanes][to_size(width)];
+        RESTRIDE_UNROLL
+        for (int i = 0; i < width; ++i) {
+          Vector rows[simd::lanes];
+          RESTRIDE_UNROLL
+          for (int lane = 0; lane < simd::lanes; ++lane)
+            rows[lane] = simd::permute_bytes(
+                simd::load_first(b.src + c * Bytes + b.src_rows[r + lane * width + i],
+                                 height * Bytes),
+                spread);
+          simd::transpose_whole_lanes(rows);
+          RESTRIDE_UNROLL
+          for (int p = 0; p < simd::lanes; ++p) by_panel[p][i] = rows[p];
+        }
+        RESTRIDE_UNROLL
+        for (int p = 0; p < simd::lanes; ++p) {
+          simd::transpose_lanes<slot_bytes>(by_panel[p]);
+          RESTRIDE_UNROLL
+          for (int i = 0; i < width; ++i) {
+            Byte* dst = b.dst + r * Bytes + b.dst_cols[c + p * width + i];
+            RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
+            store(dst, simd::permute_bytes(by_panel[p][i], pack), false);
+          }
+        }
+      }
+    }
+  }
+
+  struct Tables {
+    Byte spread[simd::lane_bytes] = {};
+    Byte spread_late[simd::lane_bytes] =
+        {};  // For a lane that was loaded with its excess in front.
+    Byte spread_line[line_bytes] = {};
+    Byte pack[line_bytes] = {};
+
+    constexpr Tables() {
+      for (int byte = 0; byte < used_bytes; ++byte) {
+        const int slot = byte / Bytes * slot_bytes + byte % Bytes;
+        spread[slot] = static_cast<Byte>(byte);
+        spread_late[slot] = static_cast<Byte>(byte + excess_bytes);
+        for (int lane = 0; lane < simd::permuted_bytes / simd::lane_bytes; ++lane) {
+          pack[lane * used_bytes + byte] = static_cast<Byte>(lane * simd::lane_bytes + slot);
+          spread_line[lane * simd::lane_bytes + slot] = static_cast<Byte>(lane * used_bytes + byte);
+        }
+      }
+    }
+  };
+
+  template <class Vector>
+  RESTRIDE_INLINE static void store(Byte* dst, Vector packed, bool has_room) {
+    if constexpr (simd::has_masks) {
+      simd::store_first(dst, simd::lanes * used_bytes, packed);
+    } else if (has_room) {
+      simd::store_lanes([=](int lane) RESTRIDE_INLINE_LAMBDA { return dst + lane * used_bytes; },
+                        packed);
+    } else {
+      Byte lanes[simd::vector_bytes];
+      simd::store(lanes, packed);
+      for (int64_t i = 0; i < simd::lanes; ++i)
+        move_ends<8>(dst + i * used_bytes, lanes + i * simd::lane_bytes, used_bytes);
     }
   }
 };
 
-RESTRIDE_INLINE void store_exactly(Byte* dst, simd::Vector vector) {
-  Byte lanes[simd::vector_bytes];
-  simd::store(lanes, vector);
-  for (int64_t i = 0; i < simd::lanes; ++i) {
-    move_ends<8>(dst + i * used_bytes, lanes + i * simd::lane_bytes, used_bytes);
-  }
-}
-
-template <int Bytes>
-void transpose(Block& block) {
-  static constexpr Tables<Bytes> tables;
-  constexpr int width = used_bytes / Bytes;
-  constexpr int height = width * simd::lanes;
-  const Block b = block;
-  Prefetcher next = b.next;
-  const simd::Vector pack = simd::load_repeated(tables.pack);
-  for (int64_t panel = 0; panel < b.cols; panel += width) {
-    const int64_t c = lesser(panel, b.cols - width);
-    const bool at_end = c * Bytes + simd::lane_bytes > b.cols * Bytes;
-    const simd::Vector spread = simd::load_repeated(at_end ? tables.spread_late : tables.spread);
-    const Byte* src = b.src + c * Bytes - (at_end ? excess_bytes : 0);
-    for (int64_t row = 0; row < b.rows; row += height) {
-      const int64_t r = lesser(row, b.rows - height);
-      const int64_t* rows = b.src_rows + r;
-      next.advance(2);
-      simd::Vector cols[to_size(width)];
-      RESTRIDE_UNROLL
-      for (int i = 0; i < width; ++i) {
-        cols[i] = simd::shuffle_bytes(
-            simd::load_lanes(src + rows[i], src + rows[i + height - width]), spread);
-      }
-      simd::transpose_lanes<Tables<Bytes>::slot_bytes>(cols);
-      const bool has_room = (r + height) * Bytes + excess_bytes <= b.rows * Bytes;
-      RESTRIDE_UNROLL
-      for (int i = 0; i < width; ++i) {
-        Byte* dst = b.dst + b.dst_cols[c + i] + r * Bytes;
-        const simd::Vector packed = simd::shuffle_bytes(cols[i], pack);
-        if (has_room) {
-          simd::store_lanes(dst, dst + used_bytes, packed);
-        } else {
-          store_exactly(dst, packed);
-        }
-        if (b.prefetch_dst) RESTRIDE_PREFETCH_L1(b.dst + b.dst_cols[c + i + width] + r * Bytes);
-      }
-    }
-  }
-}
-
-inline bool fit(Matrix& matrix) {
-  const int64_t bytes = matrix.unit_bytes;
-  if (!simd::has_byte_shuffle || (bytes != 3 && bytes != 6) || matrix.tail_bytes != 0) return false;
-  if (!tile::fit_squares(matrix, used_bytes / bytes)) return false;
-  matrix.cols.granule *= 2;  // The last panel needs a neighbour for its excess.
-  return matrix.rows.count >= matrix.rows.granule && matrix.cols.count >= matrix.cols.granule;
-}
-
-inline double cost(const Matrix& matrix) {
-  return 5.0 / (used_bytes * simd::lanes) * overlap_factor(matrix.rows.count, matrix.rows.granule) +
-         per_matrix_cost(matrix, 10 + 4.0 * static_cast<double>(matrix.cols.count));
-}
-
-template <bool Available = simd::has_byte_shuffle>
-void prepare(MoveStep& step, const Conditions& conditions) {
-  tile::set_blocks(step, conditions);
-  if constexpr (Available) step.kernel = step.matrix.unit_bytes == 3 ? transpose<3> : transpose<6>;
-}
-
-inline constexpr Strategy strategy{"triple tile", "a transpose of 3- or 6-byte units", fit, cost,
-                                   prepare<>};
-
-}  // namespace triple_tile
+}  // namespace kernels
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail
+
+#endif

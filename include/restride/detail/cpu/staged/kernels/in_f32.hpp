@@ -101,16 +101,14 @@ class FloatEncoder {
 };
 
 template <class T, class Encoder>
-RESTRIDE_INLINE void store(Byte* dst, const Floats* values, const Encoder& encode) {
+RESTRIDE_INLINE void store(Byte* dst, const Floats* values, const Encoder& encode, bool streams) {
   if constexpr (std::is_same_v<T, Float16> && simd::has_half) {
-    RESTRIDE_UNROLL
-    for (int i = 0; i < simd::batch; ++i, dst += sizeof(T) * simd::float_lanes)
-      simd::store_half(dst, values[i]);
+    simd::store_halves(dst, values, streams);
   } else {
     Words words[simd::batch];
     RESTRIDE_UNROLL
     for (int i = 0; i < simd::batch; ++i) words[i] = encode(values[i]);
-    simd::store_words<BitsOf<T>>(dst, words);
+    simd::store_words<BitsOf<T>>(dst, words, streams);
   }
 }
 
@@ -172,29 +170,39 @@ class FormulaInF32 {
   int64_t phase_ = 0;
 };
 
-template <class From, class To>
-void in_f32(const Runs& runs, const CastSettings& settings, const Constants& constants) {
-  constexpr int64_t vector_bytes = int64_t{sizeof(From)} * simd::float_lanes;
+// `load_batch(src, values)` reads one.
+template <int64_t MostSrcBytes, class To, class Load>
+RESTRIDE_INLINE void apply_formula(const Runs& runs, const CastSettings& settings,
+                                   const Constants& constants, Load load_batch) {
   const std::conditional_t<std::is_integral_v<To>, IntegerEncoder<To>, FloatEncoder<To>> encode(
       settings, constants.zero_point);
   FormulaInF32 formula(runs, settings, constants);
-  const bool backwards = runs.backwards;
-  for_each_batch<From, To, f32_batch>(
-      runs, backwards, [&](int64_t first) RESTRIDE_INLINE_LAMBDA { formula.seek(first); },
+  const bool streams = simd::has_streaming && runs.streams;
+  for_each_batch<MostSrcBytes, To, f32_batch>(
+      runs, runs.src_step_bytes, [&](int64_t first) RESTRIDE_INLINE_LAMBDA { formula.seek(first); },
       [&](const Byte* src, Byte* dst) RESTRIDE_INLINE_LAMBDA {
         Floats values[simd::batch];
+        load_batch(src, values);
+        formula(values);
+        store<To>(dst, values, encode, streams);
+      });
+}
+
+template <class From, class To>
+void in_f32(const Runs& runs, const CastSettings& settings, const Constants& constants) {
+  constexpr int64_t from_bytes = sizeof(From);
+  constexpr int64_t vector_bytes = from_bytes * simd::float_lanes;
+  const bool backwards = runs.src_step_bytes < 0;
+  apply_formula<from_bytes, To>(
+      runs, settings, constants, [=](const Byte* src, Floats* values) RESTRIDE_INLINE_LAMBDA {
         if (!backwards) {
           RESTRIDE_UNROLL
           for (int i = 0; i < simd::batch; ++i) values[i] = load<From>(src + i * vector_bytes);
         } else {
-          // Or GCC shares the two branches' loads, and takes them through general registers.
-          RESTRIDE_HIDE("+r", src);
           RESTRIDE_UNROLL
           for (int i = 0; i < simd::batch; ++i)
-            values[simd::batch - 1 - i] = load<From, true>(src + i * vector_bytes);
+            values[i] = load<From, true>(src + from_bytes - (i + 1) * vector_bytes);
         }
-        formula(values);
-        store<To>(dst, values, encode);
       });
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "restride/detail/cpu/move/move_step.hpp"
+#include "restride/detail/cpu/move/matrix.hpp"
 #include "restride/detail/cpu/simd/simd.hpp"
 
 namespace restride::detail {
@@ -48,21 +48,13 @@ inline void move_bytes(Byte* dst, const Byte* src, int64_t bytes) {
   move_within_lane(dst, src, bytes);
 }
 
-inline int64_t bytes_past_line(const Byte* address) {
-  return static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(address) % line_bytes);
-}
+inline constexpr int line_vectors = line_bytes / simd::vector_bytes;
 
-// Whole lines bypass the cache. A partial one would be slow that way, so the ends do not.
-inline void stream_bytes(Byte* dst, const Byte* src, int64_t bytes) {
-  int64_t done = lesser(bytes, (line_bytes - bytes_past_line(dst)) % line_bytes);
-  if (done != 0) move_bytes(dst, src, done);
-  for (; done + line_bytes <= bytes; done += line_bytes) {
-    RESTRIDE_UNROLL
-    for (int i = 0; i < line_bytes; i += simd::vector_bytes) {
-      simd::stream(dst + done + i, simd::load(src + done + i));
-    }
-  }
-  if (done != bytes) move_bytes(dst + done, src + done, bytes - done);
+// `dst` is the start of a line.
+RESTRIDE_INLINE void stream_line(Byte* dst, const Byte* src) {
+  RESTRIDE_UNROLL
+  for (int i = 0; i < line_bytes; i += simd::vector_bytes)
+    simd::stream(dst + i, simd::load(src + i));
 }
 
 }  // namespace RESTRIDE_ISA

@@ -4,28 +4,24 @@
 
 #include <initializer_list>
 
-#include "restride/detail/cpu/move/move_step.hpp"
-#include "restride/detail/cpu/move/thresholds.hpp"
+#include "restride/detail/cpu/move/blocking.hpp"
 
 namespace restride::detail {
-
-// Bounds the driver's tables, and so its share of the arena.
-inline constexpr int64_t max_listed_block = 256;
-// The most padding that a kernel reads for one padding row of a block.
-inline constexpr int64_t max_padding_row_bytes = 4096;
 
 // One row of the dispatcher's table.
 struct Strategy {
   const char* name;
   const char* reason;
+  Traffic traffic;
   // Moves loops from `outer` to the sides. Returns false if the strategy does not apply.
-  bool (*fit)(Matrix& matrix);
+  bool (*fit)(Matrix& matrix, const MoveKernels& kernels);
   // Estimated cycles for each byte written, with the data in cache.
-  double (*cost)(const Matrix& matrix);
-  // Chooses the kernel and the block sizes.
-  void (*prepare)(MoveStep& step, const Conditions& conditions);
-  // If not 0, fit() is slow. It is left to a full search, which has found nothing this cheap.
-  double least_cost = 0;
+  double (*cost)(const Matrix& matrix, const MoveKernels& kernels);
+  // Gives the step its kernel, and says where that can stream. Or it gives the step its own walk.
+  void (*equip)(MoveStep& step, const MoveKernels& kernels);
+  // If not 0, fit() is slow. It is left to a full search, which has found nothing that takes so few
+  // cycles for each vector.
+  double least_vector_cycles = 0;
 };
 
 inline namespace RESTRIDE_ISA {
@@ -39,15 +35,12 @@ RESTRIDE_NOINLINE inline void start_matrix(const Box& box, Matrix& matrix) {
   for (Side* side : {&matrix.rows, &matrix.cols}) {
     side->loops.clear();
     side->loops.items[0] = {1, 0, 0};  // So that a side without loops has steps too.
-    side->count = side->granule = 1;
+    side->count = side->least = side->granule = 1;
     side->listed = false;
   }
   matrix.outer.clear();
   for (const Loop& loop : box.loops) matrix.outer.push_back(loop);
 }
-
-inline int64_t src_step(const Side& side) { return side.loops.items[0].src_step_bytes; }
-inline int64_t dst_step(const Side& side) { return side.loops.items[0].dst_step_bytes; }
 
 RESTRIDE_NOINLINE inline void take_loop(Matrix& matrix, Side& side, int index) {
   side.loops.push_back(matrix.outer.remove(index));
@@ -124,46 +117,6 @@ RESTRIDE_NOINLINE inline bool take_contiguous_rows(Matrix& matrix) {
   return true;
 }
 
-// The units after which a side's pattern of offsets repeats.
-inline int64_t period_of(const Side& side) {
-  int64_t period = 1;
-  for (int i = 0; i + 1 < side.loops.size(); ++i) period *= side.loops[i].count;
-  return period;
-}
-
-// Blocks of about `target`. A side up to half as long again stays whole.
-RESTRIDE_NOINLINE inline void set_block(Side& side, int64_t target) {
-  if (side.listed) target = lesser(target, max_listed_block);
-  side.block = side.count;
-  if (side.count > target) {
-    // Blocks of whole periods all have the same table.
-    const int64_t period = period_of(side);
-    const int64_t common = period / gcd(period, side.granule) * side.granule;
-    const int64_t multiple = common <= target ? common : side.granule;
-    side.block = greater(target - target % multiple, 2 * side.granule);
-  }
-  side.blocks = side.count <= side.block ? 1 : (side.count + side.block / 2) / side.block;
-  if (side.blocks == 1) side.block = side.count;
-}
-
-// Makes each matrix follow the one that is nearest on either side, whose pages it may share. Reads
-// cannot be put off as stores can, so the source counts for more.
-inline void sort_by_nearness(Loops& outer) {
-  const auto distance = [](const Loop& loop) {
-    return lesser(magnitude(loop.src_step_bytes), 2 * magnitude(loop.dst_step_bytes));
-  };
-  const Loops unsorted = outer;
-  outer.clear();
-  for (const Loop& loop : unsorted)
-    outer.insert_sorted(loop,
-                        [&](const Loop& a, const Loop& b) { return distance(a) < distance(b); });
-}
-
-// Whether each column directly follows the previous one in the destination.
-inline bool cols_are_dense(const Matrix& matrix, int64_t rows) {
-  return matrix.cols.loops.size() <= 1 && dst_step(matrix.cols) == rows * matrix.unit_bytes;
-}
-
 // The cycles that each matrix spends on listing a side of several loops. One table can serve all
 // matrices, unless the side's period is longer than a block.
 RESTRIDE_NOINLINE inline double listing_cycles(const Matrix& matrix, const Side& side) {
@@ -177,12 +130,22 @@ RESTRIDE_NOINLINE inline double listing_cycles(const Matrix& matrix, const Side&
 }
 
 // The cost of `cycles` that are paid once for each matrix, and of the driver's own work.
-RESTRIDE_NOINLINE inline double per_matrix_cost(const Matrix& matrix, double cycles) {
-  const double driver_cycles =
-      30 + listing_cycles(matrix, matrix.rows) + listing_cycles(matrix, matrix.cols);
+// `call_cycles` are paid once for all the layers of a call.
+RESTRIDE_NOINLINE inline double per_matrix_cost(const Matrix& matrix, double cycles,
+                                                double call_cycles = 0) {
+  const int64_t layers =
+      matrix.outer.empty() || matrix.padding_rows != 0 ? 1 : matrix.outer[0].count;
+  const double driver_cycles = (40 + call_cycles) / static_cast<double>(layers) +
+                               listing_cycles(matrix, matrix.rows) +
+                               listing_cycles(matrix, matrix.cols);
   const int64_t bytes =
       matrix.rows.count * matrix.cols.count * (matrix.unit_bytes + matrix.tail_bytes);
   return (driver_cycles + cycles) / static_cast<double>(bytes);
+}
+
+// The cost of `cycles` for each vector.
+inline double per_vector(double cycles, const MoveKernels& kernels) {
+  return cycles / static_cast<double>(kernels.vector_bytes);
 }
 
 // How much longer a side gets when its last step is shifted back over the one before.
@@ -191,12 +154,6 @@ inline double overlap_factor(int64_t count, int64_t step) {
 }
 
 constexpr bool is_vector_element(int64_t bytes) { return bytes <= 8 && is_power_of_two(bytes); }
-
-constexpr int log2_of(int64_t power) {
-  int bits = 0;
-  while (power >> bits > 1) ++bits;
-  return bits;
-}
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -35,10 +35,6 @@ struct ByStep {
   RESTRIDE_INLINE ByStep moved(int64_t bytes) const { return {address + bytes, step_bytes}; }
 };
 
-inline bool is_evenly_spaced(const Matrix& matrix) {
-  return matrix.rows.loops.size() == 1 && matrix.cols.loops.size() == 1 && matrix.padding_rows == 0;
-}
-
 template <template <class> class By, class T>
 RESTRIDE_INLINE By<T> addresses(T* base, const int64_t* offsets, int64_t step_bytes) {
   if constexpr (std::is_same_v<By<T>, ByTable<T>>) {

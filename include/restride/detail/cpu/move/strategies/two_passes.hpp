@@ -6,15 +6,18 @@
 // their kernels, and its estimates choose the stage's order.
 #pragma once
 
-#include "restride/detail/cpu/move/driver.hpp"
+#include "restride/detail/cpu/families.hpp"
+#include "restride/detail/cpu/move/block_cursor.hpp"
+#include "restride/detail/cpu/move/conditions.hpp"
+#include "restride/detail/cpu/move/strategies/shaping.hpp"
 #include "restride/detail/lower/simplify.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-// From strategies.hpp, which lists this strategy too.
-inline double cost_of_one_pass(const Box& box);
-inline void prepare_step(const Box& box, const Conditions& given, MoveStep& step);
+// From dispatcher.hpp, which lists this strategy too.
+inline double cost_of_one_pass(const Box& box, const MoveKernels& kernels);
+inline void prepare_step(const Box& box, const Conditions& conditions, MoveStep& step);
 
 namespace two_passes {
 
@@ -89,7 +92,8 @@ struct Halves {
 };
 
 // Tries each loop as the stage's innermost, with the rest in the order of either side.
-inline void choose_stage(Matrix& matrix, const Indices (&orders)[2], const Extents& extents) {
+inline void choose_stage(Matrix& matrix, const Indices (&orders)[2], const Extents& extents,
+                         const MoveKernels& kernels) {
   Piece& piece = matrix.strategy_data.make<Piece>();
   for (const Indices& order : orders) {
     for (const int innermost : order) {
@@ -101,7 +105,8 @@ inline void choose_stage(Matrix& matrix, const Indices (&orders)[2], const Exten
         if (loop.count > 1) loops.insert(i == innermost ? 0 : loops.size(), loop);
       }
       const Halves halves(loops, matrix.unit_bytes);
-      const double cost = cost_of_one_pass(halves.in) + cost_of_one_pass(halves.out);
+      const double cost =
+          cost_of_one_pass(halves.in, kernels) + cost_of_one_pass(halves.out, kernels);
       if (!piece.loops.empty() && cost >= piece.cost) continue;
       piece.loops = loops;
       piece.cost = cost;
@@ -110,15 +115,15 @@ inline void choose_stage(Matrix& matrix, const Indices (&orders)[2], const Exten
 }
 
 // The loops that a piece takes only part of become the sides, with that part as their block.
-inline bool fit(Matrix& matrix) {
-  if (matrix.tail_bytes != 0 || matrix.unit_bytes >= simd::lane_bytes || matrix.outer.size() < 3 ||
+inline bool fit(Matrix& matrix, const MoveKernels& kernels) {
+  if (matrix.tail_bytes != 0 || matrix.unit_bytes >= lane_bytes || matrix.outer.size() < 3 ||
       matrix.unit_bytes * iteration_count(matrix.outer) < max_stage_bytes) {
     return false;
   }
   const Indices orders[2] = {sorted_by(matrix.outer, &Loop::src_step_bytes),
                              sorted_by(matrix.outer, &Loop::dst_step_bytes)};
   const Extents extents = choose_piece(matrix, orders);
-  choose_stage(matrix, orders, extents);
+  choose_stage(matrix, orders, extents, kernels);
   set_block(matrix.rows, 1);
   set_block(matrix.cols, 1);
   for (int i = matrix.outer.size() - 1; i >= 0; --i) {
@@ -135,7 +140,9 @@ inline bool fit(Matrix& matrix) {
   return true;
 }
 
-inline double cost(const Matrix& matrix) { return matrix.strategy_data.as<Piece>().cost + 0.1; }
+inline double cost(const Matrix& matrix, const MoveKernels& kernels) {
+  return matrix.strategy_data.as<Piece>().cost + per_vector(3, kernels);
+}
 
 struct Passes {
   bool is_prepared = false;
@@ -143,7 +150,8 @@ struct Passes {
   MoveStep out;
 };
 
-inline void prepare_passes(const Matrix& matrix, int64_t rows, int64_t cols, Passes& passes) {
+inline void prepare_passes(const MoveStep& step, int64_t rows, int64_t cols, Passes& passes) {
+  const Matrix& matrix = step.matrix;
   PieceLoops loops = matrix.strategy_data.as<Piece>().loops;
   for (Loop& loop : loops) {
     // No two loops have the same step in the destination.
@@ -151,7 +159,7 @@ inline void prepare_passes(const Matrix& matrix, int64_t rows, int64_t cols, Pas
     if (loop.dst_step_bytes == dst_step(matrix.cols)) loop.count = cols;
   }
   const Halves halves(loops, matrix.unit_bytes);
-  const Conditions conditions = in_cache(2 * max_stage_bytes);
+  const Conditions conditions = for_stage(*step.kernels, built_in_profile(), false);
   prepare_step(halves.in, conditions, passes.in);
   prepare_step(halves.out, conditions, passes.out);
   passes.is_prepared = true;
@@ -165,23 +173,24 @@ inline void run(const MoveStep& step, const Buffers& buffers, Interval items) {
   Arena scratch = buffers.scratch;
   Byte* stage = scratch.take<Byte>(max_stage_bytes);
   Passes* by_shape = scratch.take<Passes>(piece_shapes);
-  BlockCursor cursor(matrix, items.begin, 0);
+  BlockCursor cursor(matrix, BlockOrder::along_source, items.begin, 0);
   for (int64_t done = 0; done < items.count; ++done, cursor.advance()) {
     const Interval rows = cursor.rows();
     const Interval cols = cursor.cols();
     Passes& passes = by_shape[(rows.count == matrix.rows.block ? 0 : 2) +
                               (cols.count == matrix.cols.block ? 0 : 1)];
-    if (!passes.is_prepared) prepare_passes(matrix, rows.count, cols.count, passes);
+    if (!passes.is_prepared) prepare_passes(step, rows.count, cols.count, passes);
     const int64_t from = cursor.outer.src_bytes + rows.begin * src_step(matrix.rows) +
                          cols.begin * src_step(matrix.cols);
     const int64_t to = cursor.outer.dst_bytes + rows.begin * dst_step(matrix.rows) +
                        cols.begin * dst_step(matrix.cols);
-    run_move(passes.in, {buffers.src + from, stage, buffers.fill, scratch});
-    run_move(passes.out, {stage, buffers.dst + to, buffers.fill, scratch});
+    run_stage_move(passes.in, {buffers.src + from, stage, buffers.fill, scratch});
+    run_stage_move(passes.out, {stage, buffers.dst + to, buffers.fill, scratch});
   }
 }
 
-inline void prepare(MoveStep& step, const Conditions& /*conditions*/) {
+inline void equip(MoveStep& step, const MoveKernels& /*kernels*/) {
+  step.staging = {};
   step.kernel = nullptr;
   step.walk = run;
   step.scratch_bytes = Arena::max_bytes;  // The halves are not prepared until they run.
@@ -189,10 +198,11 @@ inline void prepare(MoveStep& step, const Conditions& /*conditions*/) {
 
 // Searching for the stage takes microseconds, so it is skipped where one pass is already this
 // cheap.
-inline constexpr double least_cost = 12.0 / simd::vector_bytes;
+inline constexpr double least_vector_cycles = 12;
 
 inline constexpr Strategy strategy{
-    "two passes", "both sides want the same short axis", fit, cost, prepare, least_cost};
+    "two passes",       "both sides want the same short axis", Traffic::in_order, fit, cost, equip,
+    least_vector_cycles};
 
 }  // namespace two_passes
 }  // namespace RESTRIDE_ISA

@@ -1,0 +1,67 @@
+// What an x86 CPU says about itself.
+#pragma once
+
+#include "restride/detail/base/isa.hpp"
+
+#if defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
+#include <intrin.h>
+#define RESTRIDE_HAS_CPUID 1
+#elif defined(__x86_64__) || defined(__i386__)
+#define RESTRIDE_HAS_CPUID 1
+#else
+#define RESTRIDE_HAS_CPUID 0
+#endif
+
+namespace restride::detail {
+
+struct CpuidLeaf {
+  unsigned a;
+  unsigned b;
+  unsigned c;
+  unsigned d;
+};
+
+enum class Vendor { other, intel, amd };
+
+// As the vendors' manuals and /proc/cpuinfo number them.
+struct CpuModel {
+  Vendor vendor;
+  unsigned family;
+  unsigned model;
+};
+
+inline namespace RESTRIDE_ISA {
+
+// The header <cpuid.h> would give a header-only user some hundred macros.
+inline CpuidLeaf unchecked_cpuid([[maybe_unused]] unsigned leaf, [[maybe_unused]] unsigned index) {
+  CpuidLeaf result{};
+#if RESTRIDE_HAS_CPUID && defined(_MSC_VER)
+  __cpuidex(reinterpret_cast<int*>(&result), static_cast<int>(leaf), static_cast<int>(index));
+#elif RESTRIDE_HAS_CPUID
+  __asm__("cpuid"
+          : "=a"(result.a), "=b"(result.b), "=c"(result.c), "=d"(result.d)
+          : "a"(leaf), "c"(index));
+#endif
+  return result;
+}
+
+// All zeros for a leaf that the CPU lacks, and on other architectures.
+inline CpuidLeaf cpuid(unsigned leaf, unsigned index = 0) {
+  const unsigned last_of_range = unchecked_cpuid(leaf & 0x8000'0000U, 0).a;
+  return leaf <= last_of_range ? unchecked_cpuid(leaf, index) : CpuidLeaf{};
+}
+
+inline CpuModel cpu_model() {
+  constexpr unsigned genu = 0x756E'6547;  // The first letters of "GenuineIntel",
+  constexpr unsigned auth = 0x6874'7541;  // and of "AuthenticAMD".
+  const unsigned name = cpuid(0).b;
+  const unsigned signature = cpuid(1).a;
+  return {name == genu   ? Vendor::intel
+          : name == auth ? Vendor::amd
+                         : Vendor::other,
+          (signature >> 8 & 0xF) + (signature >> 20 & 0xFF),
+          (signature >> 4 & 0xF) | (signature >> 12 & 0xF0)};
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

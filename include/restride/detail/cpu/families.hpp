@@ -1,0 +1,70 @@
+// The profiles that are built in: one for each CPU family that has been looked at, and a default.
+#pragma once
+
+#include "restride/detail/cpu/caches.hpp"
+#include "restride/detail/cpu/profile.hpp"
+
+namespace restride::detail {
+
+inline constexpr int64_t mib = 1 << 20;
+
+// In place of the caches, a row has zeros: they are those that the CPU reports.
+inline constexpr MachineProfile ice_lake{0,           0,       10 * mib, 5 * mib,
+                                         7 * mib / 2, 7 * mib, 32,       256};  // Measured.
+// Not measured with these kernels, but derived from timings of others on the same CPUs. A Skylake
+// Xeon writes runs through the cache faster than it streams them, at any size.
+inline constexpr MachineProfile skylake{0,        0,           8 * mib, never_bytes,
+                                        12 * mib, never_bytes, 24,      1024};
+inline constexpr MachineProfile zen_4{0, 0, 10 * mib, 8 * mib, 8 * mib, 8 * mib, 16, 64};
+
+struct Family {
+  Vendor vendor;
+  unsigned family;
+  unsigned first_model;
+  unsigned last_model;
+  const MachineProfile& profile;
+};
+
+inline constexpr Family families[] = {
+    {Vendor::intel, 6, 0x55, 0x55, skylake},  // And Cascade Lake.
+    {Vendor::intel, 6, 0x6A, 0x6C, ice_lake}, {Vendor::amd, 0x19, 0x10, 0x1F, zen_4},
+    {Vendor::amd, 0x19, 0x60, 0x7F, zen_4},   {Vendor::amd, 0x19, 0xA0, 0xAF, zen_4},
+};
+
+inline namespace RESTRIDE_ISA {
+
+// For a CPU without a row. A core gets only some of a shared cache, and the larger that is, the
+// more cores share it.
+inline MachineProfile default_profile(const CacheSizes& caches) {
+  const int64_t share_bytes =
+      greater(lesser(caches.last_level_bytes / 4, 5 * mib), caches.l2_bytes);
+  return {caches.l1_bytes,
+          caches.l2_bytes,
+          2 * share_bytes,
+          share_bytes,
+          share_bytes,
+          3 * share_bytes / 2,
+          16,
+          256};
+}
+
+inline MachineProfile profile_of(const CpuModel& cpu, const CacheSizes& caches) {
+  for (const Family& row : families) {
+    if (row.vendor != cpu.vendor || row.family != cpu.family || cpu.model < row.first_model ||
+        cpu.model > row.last_model)
+      continue;
+    MachineProfile profile = row.profile;
+    profile.l1_bytes = caches.l1_bytes;
+    profile.own_cache_bytes = caches.l2_bytes;
+    return profile;
+  }
+  return default_profile(caches);
+}
+
+inline const MachineProfile& built_in_profile() {
+  static const MachineProfile profile = profile_of(cpu_model(), machine_caches());
+  return profile;
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

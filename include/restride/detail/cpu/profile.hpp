@@ -1,0 +1,28 @@
+// All that the policy knows about a machine.
+#pragma once
+
+#include "restride/detail/base/integers.hpp"
+
+namespace restride::detail {
+
+// The size from which something pays that never does.
+inline constexpr int64_t never_bytes = int64_t{1} << 40;
+
+struct MachineProfile {
+  int64_t l1_bytes;
+  int64_t own_cache_bytes;  // The largest cache that a core has to itself, which is usually L2.
+  // The size of both sides together, from which it pays to prefetch the next block.
+  int64_t prefetch_from_bytes;
+  // The sizes of one side from which streaming stores pay, if half of all results are read
+  // straight away: for a few long runs, for lines that are scattered, and by way of a stage.
+  int64_t stream_runs_from_bytes;
+  int64_t stream_scattered_from_bytes;
+  int64_t stream_staged_from_bytes;
+  // How many runs the hardware's prefetcher follows at once, when they are read by turns.
+  int64_t followed_streams;
+  // How much of each column a transpose best writes in one block, with the data in a shared cache.
+  // Less of it means fewer rows at a time, which are read in longer runs.
+  int64_t cached_run_bytes;
+};
+
+}  // namespace restride::detail
