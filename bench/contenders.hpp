@@ -35,7 +35,7 @@ struct Contender {
 inline constexpr const char* one_shot = "one-shot";
 
 inline bool is_peer(const std::string& name) {
-  return name != "copy" && name != "restride" && name != one_shot;
+  return name != "copy" && name != "restride" && name != one_shot && name != "released";
 }
 
 Contender copy_contender();
@@ -43,6 +43,8 @@ Contender naive_contender();
 Contender eigen_contender();
 Contender opencv_contender();
 Contender onednn_contender();
+Contender ipp_contender();
+Contender openblas_contender();
 // `path` is an earlier release's shared library.
 Contender released_contender(const std::string& path);
 // `python` is an interpreter that has PyTorch and NumPy.
@@ -66,14 +68,6 @@ void with_word_type(int64_t bytes, Visit visit) {
   if (bytes == 4) visit(std::uint32_t{});
   if (bytes == 8) visit(std::uint64_t{});
 }
-
-// For workloads that convert: the limit, which is a cast with no change of layout, and the usual
-// loop.
-Routes cast_loop_routes(const Job& job);
-Routes naive_converting_routes(const Job& job);
-
-// Peers order their arithmetic in their own ways, so a converted element may be slightly off.
-bool is_close(const Workload& workload, const std::uint8_t* expected, const std::uint8_t* actual);
 
 // Converts through per-axis tables of offsets, sharing nothing with the library's lowering.
 void convert_by_index_map(const Job& job);

@@ -9,43 +9,52 @@
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "cli/files.hpp"
+#include "record.hpp"
+#include "sweeps.hpp"
 #include "table.hpp"
 
 namespace restride::bench {
 namespace {
 
 struct Settings {
-  std::string workloads = default_workloads;
+  std::string workloads;
   std::vector<int64_t> threads = {1, 2};
   int64_t rounds = 11;
   int64_t runs = 1;
   int64_t misalignment = 0;
+  int64_t drawn = 60;
+  int64_t seed = 1;
   std::string peers = "all";
   std::string python;
   std::string released;
   std::string chart;
+  std::string record;
+  std::string commit = "unknown";
 };
 
 void print_help() {
-  std::cout << "  --workloads=FILE   cases in the form of bench/workloads.tsv\n"
+  std::cout << "  --workloads=FILE   only these cases, in the form of bench/workloads.tsv\n"
+               "  --drawn=60         cases in each of the groups models and random\n"
+               "  --seed=1           for drawing them\n"
                "  --threads=1,2      thread counts\n"
                "  --rounds=11        samples of each contender\n"
                "  --runs=1           passes over all cases; the tables give the median\n"
                "  --misalign=0       bytes from a cache line to the buffers\n"
-               "  --peers=all        or none, or some of naive,Eigen,OpenCV,oneDNN\n"
+               "  --peers=all        or none, or some of naive,Eigen,OpenCV,oneDNN,IPP,OpenBLAS\n"
                "  --python=PROGRAM   also race the PyTorch and NumPy that this interpreter has\n"
                "  --released=FILE.so also race an earlier release's shared library\n"
                "  --chart=FILE.svg   draw the headline's geomeans\n"
+               "  --record=FILE.tsv  keep every figure, with the machine and --commit=HASH\n"
                "and Google Benchmark's, such as --benchmark_filter=core/stem\n";
 }
 
 Settings parse_settings(const std::vector<std::string>& arguments) {
   Settings settings;
-  const std::map<std::string, std::string*> texts = {{"--workloads", &settings.workloads},
-                                                     {"--peers", &settings.peers},
-                                                     {"--python", &settings.python},
-                                                     {"--released", &settings.released},
-                                                     {"--chart", &settings.chart}};
+  const std::map<std::string, std::string*> texts = {
+      {"--workloads", &settings.workloads}, {"--peers", &settings.peers},
+      {"--python", &settings.python},       {"--released", &settings.released},
+      {"--chart", &settings.chart},         {"--record", &settings.record},
+      {"--commit", &settings.commit}};
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
     const std::string value = argument.substr(std::min(name.size() + 1, argument.size()));
@@ -68,7 +77,10 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
       settings.runs = integers(1, 100)[0];
     } else if (name == "--misalign") {
       settings.misalignment = integers(0, 63)[0];
-
+    } else if (name == "--drawn") {
+      settings.drawn = integers(0, 10000)[0];
+    } else if (name == "--seed") {
+      settings.seed = integers(0, INT32_MAX)[0];
     } else {
       throw cli::UsageError("unknown option " + argument + "; see --help");
     }
@@ -96,11 +108,22 @@ Routes one_shot_routes(const Job& job) {
   }};
 }
 
+std::vector<Workload> choose_workloads(const Settings& settings) {
+  if (!settings.workloads.empty()) return load_workloads(settings.workloads);
+  std::vector<Workload> all = load_workloads(default_workloads);
+  const auto seed = static_cast<std::uint64_t>(settings.seed);
+  for (const auto& more : {channel_workloads(), model_workloads(settings.drawn, seed),
+                           random_workloads(settings.drawn, seed)})
+    all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
 std::vector<Contender> choose_contenders(const std::string& peers) {
   std::vector<Contender> contenders = {
       copy_contender(), {"restride", "", planned_routes}, {one_shot, "", one_shot_routes}};
-  const std::vector<Contender> known = {naive_contender(), eigen_contender(), opencv_contender(),
-                                        onednn_contender()};
+  const std::vector<Contender> known = {naive_contender(),  eigen_contender(),
+                                        opencv_contender(), onednn_contender(),
+                                        ipp_contender(),    openblas_contender()};
   if (peers == "all") contenders.insert(contenders.end(), known.begin(), known.end());
   std::istringstream names(peers == "all" || peers == "none" ? "" : peers);
   for (std::string name; std::getline(names, name, ',');) {
@@ -123,19 +146,21 @@ void report(const Settings& settings, const std::vector<Contender>& contenders,
     if (!contender.version.empty()) std::cout << contender.name << " " << contender.version << "\n";
   }
   std::vector<std::string> names;
-  for (const char* name : {"restride", one_shot, "released", "OpenCV", "oneDNN", "Eigen", "PyTorch",
-                           "NumPy", "naive"}) {
+  for (const char* name : {"restride", one_shot, "released", "IPP", "OpenCV", "oneDNN", "OpenBLAS",
+                           "Eigen", "PyTorch", "NumPy", "naive"}) {
     const auto has_run = [&](const Result& result) { return result.times.count(name) != 0; };
     if (std::any_of(results.begin(), results.end(), has_run)) names.emplace_back(name);
   }
   print_tables(std::cout, results, names);
   if (!settings.chart.empty()) cli::write_text(settings.chart, chart(results, names));
+  if (!settings.record.empty())
+    cli::write_text(settings.record, record(settings.commit, contenders, results, names));
 }
 
 int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   const Settings settings = parse_settings({argv + 1, argv + argc});
-  const std::vector<Workload> workloads = load_workloads(settings.workloads);
+  const std::vector<Workload> workloads = choose_workloads(settings);
   std::vector<Contender> contenders = choose_contenders(settings.peers);
   if (!settings.python.empty()) {
     for (const Contender& peer : python_contenders(settings.python)) contenders.push_back(peer);

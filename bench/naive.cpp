@@ -1,7 +1,8 @@
 // The loops that people write by hand, compiled with -O3 for this machine.
 #include <cstring>
 
-#include "contenders.hpp"
+#include "index_map.hpp"
+#include "plain_casts.hpp"
 
 namespace restride::bench {
 namespace {
@@ -51,59 +52,89 @@ class StridedLoops {
   int64_t slice_elements_ = 1;
 };
 
-// For each axis of the destination, the two offsets of each of its elements.
-class IndexMap {
- public:
-  explicit IndexMap(const Workload& workload) : element_bytes_(workload.to.dtype().bytes) {
-    for (int i = 0; i < workload.to.rank(); ++i) {
-      const char axis = workload.to.axis_name(i);
-      axes_.emplace_back();
-      for (int64_t k = 0; k < workload.to.extent(axis); ++k) {
-        axes_.back().emplace_back(offset(workload.from, axis, k), offset(workload.to, axis, k));
-      }
-    }
-  }
+Route index_map_route(const Job& job) {
+  const Layout& to = job.workload.to;
+  const auto bytes = static_cast<std::size_t>(to.dtype().bytes);
+  return [job, bytes, map = IndexMap(job.workload.from, to),
+          padded_bytes = static_cast<std::size_t>(to.size_bytes()),
+          is_padded = to.size_bytes() != to.element_count() * to.dtype().bytes] {
+    if (is_padded) std::memset(job.dst, 0, padded_bytes);
+    if (bytes > 8 || (bytes & (bytes - 1)) != 0)
+      return map.run(job, [=](const void* src, void* dst) { std::memcpy(dst, src, bytes); });
+    with_word_type(static_cast<int64_t>(bytes), [&](auto word) {
+      map.run(job, [](const void* src, void* dst) { std::memcpy(dst, src, sizeof word); });
+    });
+  };
+}
 
-  void run(const Job& job) const {
-    const Layout& to = job.workload.to;
-    if (to.size_bytes() != to.element_count() * element_bytes_) {
-      std::memset(job.dst, 0, static_cast<std::size_t>(to.size_bytes()));
-    }
-    parallel_ranges(
-        job.threads, static_cast<int64_t>(axes_[0].size()), [&](int64_t first, int64_t last) {
-          for (auto entry = axes_[0].begin() + first; entry != axes_[0].begin() + last; ++entry) {
-            walk(1, job.src + entry->first, job.dst + entry->second);
-          }
-        });
-  }
+// One channel of a workload that converts.
+struct Channel {
+  Channel(const Workload& w, int64_t c)
+      : from(w.from.crop('C', w.swaps_channels ? 2 - c : c, (w.swaps_channels ? 2 - c : c) + 1)),
+        to(w.to.crop('C', c, c + 1)),
+        offset(w.offsets.begin()[w.offsets.size() == 1 ? 0 : c]),
+        scale(w.scales.begin()[w.scales.size() == 1 ? 0 : c]) {}
 
- private:
-  static int64_t offset(const Layout& layout, char axis, int64_t index) {
-    IntList coordinates;
-    for (int i = 0; i < layout.rank(); ++i)
-      coordinates.push_back(layout.axis_name(i) == axis ? index : 0);
-    return layout.offset_bytes(coordinates);
-  }
-
-  void walk(std::size_t level, const std::uint8_t* src, std::uint8_t* dst) const {
-    if (level == axes_.size()) {
-      std::memcpy(dst, src, static_cast<std::size_t>(element_bytes_));
-    } else if (level + 1 == axes_.size() && detail::is_power_of_two(element_bytes_) &&
-               element_bytes_ <= 8) {
-      with_word_type(element_bytes_, [&](auto word) {
-        for (const auto& [from, to] : axes_[level]) std::memcpy(dst + to, src + from, sizeof word);
-      });
-    } else {
-      for (const auto& [from, to] : axes_[level]) walk(level + 1, src + from, dst + to);
-    }
-  }
-
-  std::vector<std::vector<std::pair<int64_t, int64_t>>> axes_;
-  int64_t element_bytes_;
+  Layout from;
+  Layout to;
+  float offset;
+  float scale;
 };
 
+template <class From, class To>
+Route converting_map_route(const Job& job) {
+  return [job] {
+    for (int64_t c = 0; c < job.workload.to.extent('C'); ++c) {
+      const Channel channel(job.workload, c);
+      IndexMap(channel.from, channel.to).run(job, [&](const void* src, void* dst) {
+        const auto value = static_cast<float>(*static_cast<const From*>(src));
+        *static_cast<To*>(dst) = from_float<To>((value - channel.offset) * channel.scale);
+      });
+    }
+  };
+}
+
+// For a batch of images: one plane after another.
+template <class From, class To>
+Route converting_loop_route(const Job& job) {
+  return [job] {
+    const Workload& w = job.workload;
+    const int64_t channels = w.from.extent('C');
+    const int64_t pixels = w.from.extent('H') * w.from.extent('W');
+    // The element at the start of a plane, and the step from pixel to pixel.
+    const auto locate = [](const Layout& layout, int64_t n) {
+      const Layout plane = layout.crop('N', n, n + 1).merge("NCHW", 'P');
+      const int64_t start = plane.offset_bytes({0});
+      return std::pair(start / layout.dtype().bytes,
+                       (plane.offset_bytes({1}) - start) / layout.dtype().bytes);
+    };
+    parallel_ranges(job.threads, w.from.extent('N') * channels, [&](int64_t first, int64_t last) {
+      for (int64_t plane = first; plane < last; ++plane) {
+        const Channel channel(w, plane % channels);
+        const auto [src_start, src_step] = locate(channel.from, plane / channels);
+        const auto [dst_start, dst_step] = locate(channel.to, plane / channels);
+        const From* __restrict src = reinterpret_cast<const From*>(job.src) + src_start;
+        To* __restrict dst = reinterpret_cast<To*>(job.dst) + dst_start;
+        const float offset = channel.offset;
+        const float scale = channel.scale;
+        for (int64_t i = 0; i < pixels; ++i)
+          dst[i * dst_step] =
+              from_float<To>((static_cast<float>(src[i * src_step]) - offset) * scale);
+      }
+    });
+  };
+}
+
+Route converting_route(const Job& job) {
+  return with_types(job.workload, [&](auto from, auto to) {
+    const bool is_plain = job.workload.to_format == "NCHW" || job.workload.to_format == "NHWC";
+    return is_plain ? converting_loop_route<decltype(from), decltype(to)>(job)
+                    : converting_map_route<decltype(from), decltype(to)>(job);
+  });
+}
+
 Routes routes(const Job& job) {
-  if (job.workload.converts()) return naive_converting_routes(job);
+  if (job.workload.converts()) return {converting_route(job)};
   Routes result;
   if (const auto permutation = as_permutation(job.workload)) {
     with_word_type(job.workload.to.dtype().bytes, [&](auto word) {
@@ -111,7 +142,7 @@ Routes routes(const Job& job) {
           [job, loops = StridedLoops<decltype(word)>(*permutation)] { loops.run(job); });
     });
   }
-  if (result.empty()) result.emplace_back([job, map = IndexMap(job.workload)] { map.run(job); });
+  if (result.empty()) result.push_back(index_map_route(job));
   return result;
 }
 
@@ -120,8 +151,7 @@ Routes routes(const Job& job) {
 Contender naive_contender() { return {"naive", "", routes}; }
 
 void convert_by_index_map(const Job& job) {
-  if (job.workload.converts()) return naive_converting_routes(job).at(0)();
-  IndexMap(job.workload).run(job);
+  (job.workload.converts() ? converting_route(job) : index_map_route(job))();
 }
 
 }  // namespace restride::bench

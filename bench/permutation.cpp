@@ -18,6 +18,8 @@ std::optional<Permutation> as_permutation(const Workload& workload) {
   if (boxes.size() != 1) return std::nullopt;
 
   std::vector<detail::Loop> by_dst(boxes[0].loops.begin(), boxes[0].loops.end());
+  const auto goes_forward = [](const detail::Loop& loop) { return loop.src_step_bytes > 0; };
+  if (!std::all_of(by_dst.begin(), by_dst.end(), goes_forward)) return std::nullopt;
   std::reverse(by_dst.begin(), by_dst.end());
   const int64_t unit_elements =
       workload.from.element_count() / detail::iteration_count(boxes[0].loops);

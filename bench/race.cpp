@@ -1,6 +1,7 @@
 #include "race.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <iostream>
 #include <stdexcept>
@@ -9,6 +10,26 @@
 #include "random_data.hpp"
 
 namespace restride::bench {
+namespace {
+
+// Peers order their arithmetic in their own ways, so a converted element may be slightly off.
+bool is_close(const Workload& workload, const std::uint8_t* expected, const std::uint8_t* actual) {
+  const Layout flat(workload.to.dtype(), "X", {workload.to.element_count()});
+  const auto widen = [&](const std::uint8_t* data) {
+    std::vector<float> values(static_cast<std::size_t>(flat.element_count()));
+    const Status status =
+        convert(view(data, flat), view(values.data(), "X", {values.size()}), Transform::cast());
+    return status.ok() ? values : throw std::runtime_error(status.message());
+  };
+  const float tolerance = flat.dtype() == dtype::u8    ? 1
+                          : flat.dtype() == dtype::f16 ? 2e-3F
+                                                       : 1e-5F;
+  const std::vector<float> wanted = widen(expected);
+  return std::equal(wanted.begin(), wanted.end(), widen(actual).begin(),
+                    [=](float a, float b) { return std::abs(a - b) <= tolerance; });
+}
+
+}  // namespace
 
 // Both are as large as the larger side, for the copy. They start half a page apart, since equal
 // page offsets slow a plain copy on some CPUs.

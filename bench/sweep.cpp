@@ -1,57 +1,28 @@
-// restride-sweep [SHAPES [SEED [ROWS]]]: checks the dispatcher on random permutations.
+// restride-sweep [SHAPES [SEED [ROWS]]]: how far the estimate is from the best that measuring
+// finds.
 //
-// For each shape it times every candidate that measured planning would try. The fastest three then
-// race the estimate and a plain copy afresh, since the best of many single samples is partly luck.
-#include <array>
+// For each of the random and of the model-like shapes, measured planning searches the schedules.
+// Its winner then races the estimate afresh, with the built-in profile and with the default one.
 #include <iostream>
-#include <numeric>
-#include <random>
-#include <restride/detail/tuning/candidates.hpp>
+#include <restride/detail/cpu/families.hpp>
+#include <restride/tuning.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "present.hpp"
 #include "race.hpp"
+#include "sweeps.hpp"
 
 namespace restride::bench {
 namespace {
 
-constexpr double least_bytes = 64 << 10;
-constexpr double most_bytes = 64 << 20;
+// As Options::tuning, it makes a plan treat this CPU as one that has no row.
+class UnknownFamily final : public detail::MeasuredChoices {
+  const detail::Choice* find(std::uint64_t /*key*/) const override { return nullptr; }
+  const detail::MachineProfile* profile() const override { return &profile_; }
 
-// Sizes are spread evenly on a logarithmic scale, and so is each axis's share of the size.
-Workload random_workload(std::mt19937_64& random) {
-  const auto uniform = [&] { return static_cast<double>(random() >> 11) / 0x1p53; };
-  const DType type =
-      std::array{dtype::u8, dtype::f16, dtype::f32, dtype::f32, dtype::f64}[random() % 5];
-  const int rank = std::array{2, 3, 3, 4, 4, 4, 5, 6}[random() % 8];
-  for (;;) {
-    const double elements = least_bytes * std::pow(most_bytes / least_bytes, uniform()) /
-                            static_cast<double>(type.bytes);
-    std::vector<double> shares(detail::to_size(rank));
-    for (double& share : shares) share = uniform();
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    const bool powers_of_two = random() % 5 == 0;
-    IntList extents;
-    for (const double share : shares) {
-      const double bits = std::max(std::log2(elements) * share / total, 1.0);
-      extents.push_back(std::llround(std::exp2(powers_of_two ? std::round(bits) : bits)));
-    }
-    const std::string from(detail::letters(rank));
-    std::string to = from;
-    for (std::size_t i = to.size(); i > 1; --i) std::swap(to[i - 1], to[random() % i]);
-    const Layout source(type, from, extents);
-    const auto bytes = static_cast<double>(source.size_bytes());
-    if (to == from || bytes < least_bytes || bytes > most_bytes) continue;
-    return {
-        "sweep",
-        detail::text("{} to {}", {detail::text_of(detail::geometry_of(source)), to.c_str()}).chars,
-        from,
-        to,
-        source,
-        source.as(to)};
-  }
-}
+  detail::MachineProfile profile_ = detail::default_profile(cache_sizes());
+};
 
 struct Outcome {
   std::string name;
@@ -59,70 +30,82 @@ struct Outcome {
   const char* strategy;
   double of_copy;
   double of_best;  // The best candidate's time over the estimate's.
+  double default_of_best;
   std::string best;
 };
 
 Outcome try_workload(const Workload& workload) {
+  constexpr double runs_to_search_for = 400;
   const Buffers buffers(workload, 0);
   const Job job = buffers.job(1);
-  const std::vector<detail::Candidate> candidates =
-      detail::candidates_for(workload.plan(), Stores::automatic);
-  std::vector<Route> routes;
-  std::vector<const char*> strategies;
-  for (const detail::Candidate& candidate : candidates) {
-    const detail::FixedChoice chosen(candidate.choice);
+  const auto route_with = [&](const detail::MeasuredChoices* tuning) {
     Options options;
-    options.tuning = &chosen;
-    const Plan plan = workload.plan(options);
-    routes.emplace_back([&job, plan] { cli::require(plan.run(job.src, job.dst)); });
-    strategies.push_back(plan.strategy());
-  }
-  const std::vector<double> first_look = median_seconds(routes, 1);
-  std::vector<std::size_t> finalists(routes.size());
-  std::iota(finalists.begin(), finalists.end(), 0);
-  std::sort(finalists.begin() + 1, finalists.end(),
-            [&](std::size_t a, std::size_t b) { return first_look[a] < first_look[b]; });
-  finalists.resize(std::min<std::size_t>(finalists.size(), 4));
-
-  Routes final_routes = copy_contender().routes(job);
-  const auto copies = static_cast<std::ptrdiff_t>(final_routes.size());
-  for (const std::size_t finalist : finalists) {
-    if (!buffers.gives_right_result(routes[finalist], false))
+    options.tuning = tuning;
+    const Route route = [&job, plan = workload.plan(options)] {
+      cli::require(plan.run(job.src, job.dst));
+    };
+    if (!buffers.gives_right_result(route, false))
       throw cli::Failure("the result is wrong for " + workload.name);
-    final_routes.push_back(routes[finalist]);
-  }
-  const std::vector<double> seconds = median_seconds(final_routes, 5);
-  const auto estimate = seconds.begin() + copies;
-  const auto fastest = std::min_element(estimate, seconds.end());
-  const std::size_t best = finalists.begin()[fastest - estimate];
-  const detail::Choice& choice = candidates[best].choice;
-  return {
-      workload.name,
-      workload.from.size_bytes(),
-      strategies[0],
-      *std::min_element(seconds.begin(), estimate) / *estimate,
-      *fastest / *estimate,
-      detail::text("{}, {} KiB, prefetch {}, streaming {}",
-                   {strategies[best], choice.block_bytes / 1024, choice.prefetch, choice.streaming})
-          .chars};
+    return route;
+  };
+  const UnknownFamily unknown;
+  Routes routes{route_with(nullptr), route_with(&unknown)};
+  Tuning tuning;
+  cli::require(tuning.measure(workload.from, workload.to,
+                              std::max(0.2, runs_to_search_for * Stopwatch(routes[0]).estimate())));
+  routes.push_back(route_with(&tuning));
+  for (const Route& copy : copy_contender().routes(job)) routes.push_back(copy);
+
+  const std::vector<double> seconds = median_seconds(routes, 5);
+  const double best = *std::min_element(seconds.begin(), seconds.begin() + 3);
+  // The only entry of the text, between its key and its label.
+  const std::string text = tuning.to_text();
+  const std::size_t end =
+      text.rfind(',', text.find(dtype::name(workload.from.dtype()) + std::string(" ")));
+  const std::size_t begin = text.find(',', text.rfind('\n', end)) + 1;
+  return {workload.name,
+          workload.from.size_bytes(),
+          workload.plan().strategy(),
+          *std::min_element(seconds.begin() + 3, seconds.end()) / seconds[0],
+          best / seconds[0],
+          best / seconds[1],
+          text.substr(begin, end - begin)};
 }
 
-// Returns the geomean.
-double print_worst(std::vector<Outcome> outcomes, double Outcome::*figure, std::size_t count,
-                   const char* title) {
+double geomean_of(const std::vector<Outcome>& outcomes, double Outcome::*figure) {
+  std::vector<double> figures(outcomes.size());
+  std::transform(outcomes.begin(), outcomes.end(), figures.begin(), std::mem_fn(figure));
+  return geomean(figures);
+}
+
+void print_worst(std::vector<Outcome> outcomes, double Outcome::*figure, std::size_t count,
+                 const char* title) {
   std::sort(outcomes.begin(), outcomes.end(),
             [&](const Outcome& a, const Outcome& b) { return a.*figure < b.*figure; });
-  std::vector<Row> rows{{title, "KiB", "kernel", "of copy", "of the best", "the best candidate"}};
-  std::vector<double> figures;
+  outcomes.resize(std::min(outcomes.size(), count));
+  std::vector<Row> rows{
+      {title, "KiB", "kernel", "of copy", "of the best", "the best, as in a tuning file"}};
   for (const Outcome& outcome : outcomes) {
-    figures.push_back(outcome.*figure);
-    if (rows.size() <= count)
-      rows.push_back({outcome.name, std::to_string(outcome.bytes / 1024), outcome.strategy,
-                      fixed(outcome.of_copy, 2), fixed(outcome.of_best, 2), outcome.best});
+    rows.push_back({outcome.name, std::to_string(outcome.bytes / 1024), outcome.strategy,
+                    fixed(outcome.of_copy, 2), fixed(outcome.of_best, 2), outcome.best});
   }
-  print_rows(std::cout, rows);
-  std::cout << '\n';
-  return geomean(figures);
+  print_rows(std::cout << '\n', rows);
+}
+
+void sweep(const std::vector<Workload>& workloads, std::size_t rows) {
+  std::vector<Outcome> outcomes(workloads.size());
+  std::transform(workloads.begin(), workloads.end(), outcomes.begin(), try_workload);
+  print_worst(outcomes, &Outcome::of_copy, rows, "slowest");
+  print_worst(outcomes, &Outcome::of_best, rows, "worst estimates");
+  const auto slow = std::count_if(outcomes.begin(), outcomes.end(),
+                                  [](const Outcome& outcome) { return outcome.of_copy < 0.25; });
+  std::cout << '\n'
+            << workloads[0].group << ", " << outcomes.size()
+            << " shapes, geomeans: " << fixed(geomean_of(outcomes, &Outcome::of_copy), 3)
+            << " of copy, with " << slow << " under 0.25; "
+            << fixed(geomean_of(outcomes, &Outcome::of_best), 3)
+            << " of the best candidate, and with the default profile "
+            << fixed(geomean_of(outcomes, &Outcome::default_of_best), 3) << '\n';
 }
 
 int run(const std::vector<std::string>& arguments) {
@@ -131,20 +114,11 @@ int run(const std::vector<std::string>& arguments) {
         i < arguments.size() ? cli::parse_integers("an argument", arguments[i]) : cli::Shape{usual};
     if (arguments.size() > 3 || values.size() != 1 || values[0] < 1)
       throw cli::UsageError("usage: restride-sweep [SHAPES [SEED [ROWS]]]");
-    return detail::to_size(values[0]);
+    return values[0];
   };
-  std::mt19937_64 random(argument(1, 1));
-  std::vector<Outcome> outcomes;
-  while (outcomes.size() < argument(0, 300))
-    outcomes.push_back(try_workload(random_workload(random)));
-  const double of_copy = print_worst(outcomes, &Outcome::of_copy, argument(2, 10), "slowest");
-  const double of_best =
-      print_worst(outcomes, &Outcome::of_best, argument(2, 10), "worst estimates");
-  const auto slow = std::count_if(outcomes.begin(), outcomes.end(),
-                                  [](const Outcome& outcome) { return outcome.of_copy < 0.25; });
-  std::cout << outcomes.size() << " shapes: " << fixed(of_copy, 3) << " of copy and "
-            << fixed(of_best, 3) << " of the best candidate in geomean; " << slow
-            << " under 0.25 of copy\n";
+  for (const auto draw : {random_workloads, model_workloads})
+    sweep(draw(argument(0, 120), static_cast<std::uint64_t>(argument(1, 1))),
+          detail::to_size(argument(2, 10)));
   return 0;
 }
 

@@ -117,11 +117,11 @@ void print_tables(std::ostream& out, const std::vector<Result>& results,
 std::string chart(const std::vector<Result>& results, const std::vector<std::string>& names) {
   std::vector<BarGroup> drawn;
   for (const Group& group : groups_of(results)) {
-    if (group.name != headline) continue;
+    if (group.name != headline && group.name != "models") continue;
     std::vector<Bar> bars;
     const auto add = [&](const std::string& name, const std::string& label) {
       const std::vector<double> found = ratios(group.cases, "copy", name);
-      if (found.empty() || name == one_shot) return;
+      if (found.empty() || name == one_shot || name == "released") return;
       const std::string share =
           found.size() == group.cases.size()
               ? ""
@@ -132,7 +132,7 @@ std::string chart(const std::vector<Result>& results, const std::vector<std::str
     for (const std::string& name : names) add(name, name);
     std::sort(bars.begin(), bars.end(),
               [](const Bar& a, const Bar& b) { return a.value > b.value; });
-    drawn.push_back({std::to_string(group.threads) +
+    drawn.push_back({group.name + ": " + std::to_string(group.threads) +
                          (group.threads == 1 ? " thread, " : " threads, ") +
                          std::to_string(group.cases.size()) + " cases",
                      bars});

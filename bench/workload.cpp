@@ -29,6 +29,16 @@ void set_rearranged(Workload& workload, const Layout& source, const std::string&
   cli::require(detail::align_by_pattern(workload.from, workload.to, pattern, sizes, {}));
 }
 
+// The format may end in "~W" for a mirrored axis, or start with "T*" for one that repeats the rest.
+Layout source_of(DType type, const std::string& format, const IntList& extents) {
+  if (format.size() > 2 && format[1] == '*')
+    return Layout(type, format.substr(2), IntList(extents.begin() + 1, extents.size() - 1))
+        .broadcast(format[0], extents[0]);
+  const std::vector<std::string> parts = split(format, '~');
+  const Layout plain(type, parts.at(0), extents);
+  return parts.size() > 1 ? plain.flip(parts[1].at(0)) : plain;
+}
+
 // `from` and `to` may end in ":bgr" or ":rgb".
 Workload converting(Workload workload, const std::vector<std::string>& types,
                     const std::string& from, const std::string& to, const IntList& extents) {
@@ -36,7 +46,7 @@ Workload converting(Workload workload, const std::vector<std::string>& types,
   workload.to_format = split(to, ':').at(0);
   workload.swaps_channels =
       from.substr(workload.from_format.size()) != to.substr(workload.to_format.size());
-  workload.from = Layout(cli::parse_dtype(types.at(0)), workload.from_format, extents);
+  workload.from = source_of(cli::parse_dtype(types.at(0)), workload.from_format, extents);
   workload.to = workload.from.as(workload.to_format, cli::parse_dtype(types.at(1)));
   workload.offsets = {workload.from.dtype() == dtype::i8 ? 3.0F : 0.0F};
   workload.scales = {workload.from.dtype() == dtype::i8 ? 0.05F : 1.0F};
@@ -60,6 +70,10 @@ Plan Workload::plan(const Options& options) const {
   return make_plan(from, to, swaps_channels ? affine.channels({2, 1, 0}) : affine, options);
 }
 
+Workload Workload::reversed() const {
+  return {group, name + "_back", to_format, from_format, to, from};
+}
+
 std::vector<Workload> load_workloads(const std::string& path) {
   enum Column { group, name, dtype, from, to, shape, also_reversed, column_count };
   std::ifstream file(path);
@@ -81,14 +95,13 @@ std::vector<Workload> load_workloads(const std::string& path) {
       set_rearranged(workload, {type, detail::letters(extents.size()), extents}, row[from],
                      row[to]);
     } else {
-      const Layout source(type, row[from], extents);
+      const Layout source = source_of(type, row[from], extents);
       workload = {row[group], row[name], row[from], row[to], source, source.as(row[to])};
     }
     cli::require(workload.plan().status());
     workloads.push_back(workload);
     if (row[also_reversed] == "yes") {
-      workloads.push_back({workload.group, workload.name + "_back", workload.to_format,
-                           workload.from_format, workload.to, workload.from});
+      workloads.push_back(workload.reversed());
     }
   }
   return workloads;

@@ -22,6 +22,8 @@ struct Workload {
 
   bool converts() const { return !scales.empty(); }
   Plan plan(const Options& options = {}) const;
+  // For one that only moves.
+  Workload reversed() const;
 };
 
 // The path of workloads.tsv in the source tree.

@@ -19,6 +19,7 @@ opencv       library header:opencv4/opencv2/core.hpp    libopencv-core-dev      
 imgcodecs    library header:opencv4/opencv2/imgcodecs.hpp libopencv-imgcodecs-dev opencv-devel         opencv       opencv
 pillow       library python:PIL                         python3-pil             python3-pillow         python-pillow pillow
 onednn       library header:oneapi/dnnl/dnnl.hpp        libdnnl-dev             onednn-devel           onednn       onednn
+openblas     library header:openblas_config.h           libopenblas-serial-dev  openblas-devel         openblas     openblas
 dlpack       library header:dlpack/dlpack.h             libdlpack-dev           -                      -            -
 numpy        library python:numpy                       python3-numpy           python3-numpy          python-numpy numpy
 venv         tool    python:ensurepip                   python3-venv            python3                python       python

@@ -1,6 +1,6 @@
 // OpenCV's best calls: transpose, split and merge, copyTo and convertTo, and transposeND for the
 // rest. They are serial, so the batch or the longer side is shared among the threads here.
-#include "contenders.hpp"
+#include "peers/transposes.hpp"
 
 #ifdef RESTRIDE_BENCH_OPENCV
 
@@ -11,70 +11,8 @@ namespace {
 
 using detail::divide_up;
 
-// (batch, rows, cols, run) to (batch, cols, rows, run), with `run` elements of `depth` in a unit.
-struct BatchedTranspose {
-  int batch;
-  int rows;
-  int cols;
-  int run;
-  int depth;
-};
-
-// Part of one matrix, and where its transpose goes.
-struct Piece {
-  int rows;
-  int cols;
-  std::uint8_t* src;
-  std::uint8_t* dst;
-  std::size_t src_pitch;
-  std::size_t dst_pitch;
-};
-
 int depth_of(int64_t bytes) {
   return bytes == 1 ? CV_8U : bytes == 2 ? CV_16U : bytes == 4 ? CV_32F : CV_64F;
-}
-
-std::optional<BatchedTranspose> as_batched_transpose(Permutation p, int depth) {
-  if (p.axes[0] != 0) {
-    p.shape.insert(p.shape.begin(), 1);
-    for (int& axis : p.axes) ++axis;
-    p.axes.insert(p.axes.begin(), 0);
-  }
-  if (p.axes == std::vector{0, 2, 1}) {
-    p.shape.push_back(1);
-  } else if (p.axes != std::vector{0, 2, 1, 3}) {
-    return std::nullopt;
-  }
-  const std::vector<int> shape(p.shape.begin(), p.shape.end());
-  return BatchedTranspose{shape[0], shape[1], shape[2], shape[3], depth};
-}
-
-template <class Call>
-Route for_each_piece(const Job& job, const BatchedTranspose& t, Call call) {
-  const int64_t unit = t.run * job.workload.to.dtype().bytes;
-  const bool by_batch = t.batch >= job.threads;
-  const bool by_rows = !by_batch && t.rows > t.cols;
-  const bool by_cols = !by_batch && !by_rows;
-  return [=] {
-    parallel_ranges(
-        job.threads,
-        by_batch  ? t.batch
-        : by_rows ? t.rows
-                  : t.cols,
-        [=](int64_t first, int64_t last) {
-          const int64_t row = by_rows ? first : 0;
-          const int64_t col = by_cols ? first : 0;
-          const auto count = static_cast<int>(last - first);
-          for (int64_t n = by_batch ? first : 0; n < (by_batch ? last : t.batch); ++n) {
-            const int64_t start = n * t.rows * t.cols;
-            call(Piece{by_rows ? count : t.rows, by_cols ? count : t.cols,
-                       const_cast<std::uint8_t*>(job.src) + (start + row * t.cols + col) * unit,
-                       job.dst + (start + col * t.rows + row) * unit,
-                       static_cast<std::size_t>(t.cols * unit),
-                       static_cast<std::size_t>(t.rows * unit)});
-          }
-        });
-  };
 }
 
 std::vector<cv::Mat> planes(int count, int length, int depth, std::uint8_t* data,
@@ -88,31 +26,32 @@ std::vector<cv::Mat> planes(int count, int length, int depth, std::uint8_t* data
 Routes transpose_routes(const Job& job, const BatchedTranspose& t) {
   constexpr int most_channels = 32;
   const auto unit = static_cast<std::size_t>(t.run * job.workload.to.dtype().bytes);
+  const int depth = depth_of(job.workload.to.dtype().bytes);
   Routes result;
   if (unit <= 32) {
     result.push_back(for_each_piece(job, t, [=](const Piece& p) {
-      const int type = CV_MAKETYPE(t.depth, t.run);
+      const int type = CV_MAKETYPE(depth, t.run);
       cv::transpose(cv::Mat(p.rows, p.cols, type, p.src, p.src_pitch),
                     cv::Mat(p.cols, p.rows, type, p.dst, p.dst_pitch));
     }));
   }
   if (t.run == 1 && t.rows <= most_channels && t.rows <= t.cols) {
     result.push_back(for_each_piece(job, t, [=](const Piece& p) {
-      cv::merge(planes(p.rows, p.cols, t.depth, p.src, p.src_pitch),
-                cv::Mat(1, p.cols, CV_MAKETYPE(t.depth, p.rows), p.dst));
+      cv::merge(planes(p.rows, p.cols, depth, p.src, p.src_pitch),
+                cv::Mat(1, p.cols, CV_MAKETYPE(depth, p.rows), p.dst));
     }));
   }
   if (t.run == 1 && t.cols <= most_channels && t.cols < t.rows) {
     result.push_back(for_each_piece(job, t, [=](const Piece& p) {
-      cv::split(cv::Mat(1, p.rows, CV_MAKETYPE(t.depth, p.cols), p.src),
-                planes(p.cols, p.rows, t.depth, p.dst, p.dst_pitch).data());
+      cv::split(cv::Mat(1, p.rows, CV_MAKETYPE(depth, p.cols), p.src),
+                planes(p.cols, p.rows, depth, p.dst, p.dst_pitch).data());
     }));
   }
   if (t.run > 1) {
     result.push_back(for_each_piece(job, t, [=](const Piece& p) {
       for (std::size_t col = 0; col < static_cast<std::size_t>(p.cols); ++col) {
-        cv::Mat(p.rows, t.run, t.depth, p.src + col * unit, p.src_pitch)
-            .copyTo(cv::Mat(p.rows, t.run, t.depth, p.dst + col * p.dst_pitch));
+        cv::Mat(p.rows, t.run, depth, p.src + col * unit, p.src_pitch)
+            .copyTo(cv::Mat(p.rows, t.run, depth, p.dst + col * p.dst_pitch));
       }
     }));
   }
@@ -125,10 +64,29 @@ Route reversal_route(const Job& job, const Permutation& permutation, int depth) 
   const cv::Mat buffer(shape[1] * shape[2], shape[0], depth);
   const Job first{job.workload, job.src, buffer.data, job.threads};
   const Job second{job.workload, buffer.data, job.dst, job.threads};
-  return [buffer, a = transpose_routes(first, {1, shape[0], shape[1] * shape[2], 1, depth}).front(),
-          b = transpose_routes(second, {1, shape[1], shape[2], shape[0], depth}).back()] {
+  return [buffer, a = transpose_routes(first, {1, shape[0], shape[1] * shape[2], 1}).front(),
+          b = transpose_routes(second, {1, shape[1], shape[2], shape[0]}).back()] {
     a();
     b();
+  };
+}
+
+// transposeND takes only dense arrays. So threads can share it only along an axis that is outermost
+// on both sides.
+Route general_route(const Job& job, const Permutation& permutation, int depth) {
+  const int threads = permutation.axes[0] == 0 ? job.threads : 1;
+  const int64_t step_bytes = job.workload.to.size_bytes() / permutation.shape[0];
+  return [=] {
+    parallel_ranges(threads, permutation.shape[0], [&](int64_t first, int64_t last) {
+      if (first == last) return;
+      std::vector<int> from_shape(permutation.shape.begin(), permutation.shape.end());
+      from_shape[0] = static_cast<int>(last - first);
+      std::vector<int> to_shape;
+      for (const int axis : permutation.axes) to_shape.push_back(from_shape.begin()[axis]);
+      cv::transposeND(
+          cv::Mat(from_shape, depth, const_cast<std::uint8_t*>(job.src) + first * step_bytes),
+          permutation.axes, cv::Mat(to_shape, depth, job.dst + first * step_bytes));
+    });
   };
 }
 
@@ -181,6 +139,7 @@ struct Converting {
 // as is usual, or strips that stay in cache.
 Routes converting_routes(const Job& job) {
   const Workload& workload = job.workload;
+  if (workload.to_format != "NCHW" && workload.to_format != "NHWC") return {};
   const bool to_planes = workload.to_format == "NCHW";
   const auto all_channels = static_cast<int>(workload.from.extent('C'));
   const Converting converting{
@@ -216,16 +175,10 @@ Routes routes(const Job& job) {
   const auto permutation = as_permutation(job.workload);
   if (!permutation || permutation->axes.size() < 2) return {};
   const int depth = depth_of(job.workload.to.dtype().bytes);
-  if (const auto transpose = as_batched_transpose(*permutation, depth))
+  if (const auto transpose = as_batched_transpose(job.workload))
     return transpose_routes(job, *transpose);
 
-  const std::vector<int> from_shape(permutation->shape.begin(), permutation->shape.end());
-  std::vector<int> to_shape;
-  for (const int axis : permutation->axes) to_shape.push_back(from_shape.begin()[axis]);
-  Routes result{[=, axes = permutation->axes] {
-    cv::transposeND(cv::Mat(from_shape, depth, const_cast<std::uint8_t*>(job.src)), axes,
-                    cv::Mat(to_shape, depth, job.dst));
-  }};
+  Routes result{general_route(job, *permutation, depth)};
   if (permutation->axes == std::vector{2, 1, 0})
     result.push_back(reversal_route(job, *permutation, depth));
   return result;

@@ -37,7 +37,10 @@ Routes released_routes(const Job& job) {
       workload.from_format.empty() ? workload.from.format() : workload.from_format;
   const std::string to_format =
       workload.to_format.empty() ? workload.to.format() : workload.to_format;
-  if (from_format.empty() || to_format.empty()) return {};
+  // A restride_layout cannot mirror or repeat an axis of a format.
+  if (from_format.empty() || to_format.empty() ||
+      from_format.find_first_of("~*") != std::string::npos)
+    return {};
   const restride_layout from = c_layout_of(workload.from, from_format);
   const restride_layout to = c_layout_of(workload.to, to_format);
 
