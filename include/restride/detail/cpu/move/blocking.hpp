@@ -1,6 +1,5 @@
 // Fits a schedule to a matrix: the sizes of its blocks and of their stage, and the order of its
-// outer loops. Nothing here is a matter of speed; the limits are those of the kernels and the
-// arena.
+// outer loops. The limits here are those of the kernels and the arena, and not matters of speed.
 #pragma once
 
 #include "restride/detail/cpu/move/move_step.hpp"

@@ -71,9 +71,13 @@ class Driver {
       cursor.advance();
       if (prefetches && left > 1) aim_prefetchers(cursor);
       block_.streams = schedule_.streams && can_kernel_stream();
-      const bool stages =
+      const bool wants_stage =
           schedule_.stages || overlap_rows_ != 0 || (schedule_.streams && !block_.streams);
-      stages&& step_.staging.cols != 0 ? stage_.run(block_, ends_) : step_.kernel(block_);
+      if (wants_stage && step_.staging.cols != 0) {
+        stage_.run(block_, ends_);
+      } else {
+        step_.kernel(block_);
+      }
       background_.next_src.finish();
       background_.next_dst.finish();
     }

@@ -36,9 +36,9 @@ enum class Traffic : Byte {
 struct Staging {
   int64_t cols;  // 0 if there is no stage.
   int64_t col_step_bytes;
-  int64_t overlap_rows;  // How far a block may have to reach back into the one above.
-                         // write_stage.hpp says why.
-  bool is_one_run;       // The columns follow each other, in the stage as in the destination.
+  // How far a block may have to reach back into the one above. write_stage.hpp says why.
+  int64_t overlap_rows;
+  bool is_one_run;  // The columns follow each other, in the stage as in the destination.
 };
 
 struct MoveStep {

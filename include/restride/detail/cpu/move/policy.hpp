@@ -5,11 +5,9 @@
 // hold:
 //
 // - Reads are best left to the hardware's prefetcher, which follows a few long runs at once. Where
-// a
-//   block has more runs than that, or shorter ones, the next block is prefetched in software.
+//   a block has more runs than that, or shorter ones, the next block is prefetched in software.
 // - An ordinary store that misses holds up all later ones. So few columns are open at a time, and
-// their
-//   lines are prefetched.
+//   their lines are prefetched.
 // - A streamed line needs no neighbours. So the blocks' shape can then favour the reads alone.
 #pragma once
 
@@ -29,8 +27,8 @@ inline constexpr int page_bytes = 4096;
 // Of a column in one block. Longer ones have fewer partial lines, and need more rows at once.
 inline constexpr int long_run_bytes = 1024;
 inline constexpr int short_run_bytes = 256;
-// Far enough to hide a hit in L2, a hit in a shared cache, and the hardware's pause at a page's
-// end.
+// Far enough ahead to hide a hit in L2, a hit in a shared cache, and the pause that the hardware's
+// prefetcher makes at the end of each page.
 inline constexpr int near_bytes = 256;
 inline constexpr int far_bytes = 1024;
 inline constexpr int past_pause_bytes = 2048;

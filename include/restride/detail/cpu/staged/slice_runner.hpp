@@ -134,8 +134,8 @@ class SliceRunner {
 
   const StagedRun& run_;
   const StagedStep& step_;
-  Buffers
-      buffers_;  // Once this object is made, its scratch is for the moves and the chain by turns.
+  // Once this object is made, what is left of the scratch is for the moves and the chain by turns.
+  Buffers buffers_;
   Byte* src_stage_;
   Byte* dst_stage_;
   SliceConstants constants_;

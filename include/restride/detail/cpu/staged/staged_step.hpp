@@ -39,8 +39,8 @@ struct StagedStep {
   // The runs of one plane, or of the whole slice. One call of the cast does the loop `repeat`.
   int64_t run_length;
   int64_t src_step_bytes;  // From one element of a run to the next.
-  int64_t
-      src_start_bytes;  // From the start of a plane to its first element, where runs go backwards.
+  // From the start of a plane to its first element, where runs go backwards.
+  int64_t src_start_bytes;
   Loop repeat;
   FixedVector<Loop, max_slice_loops> runs;
 

@@ -194,8 +194,8 @@ class Tiles {
                                     LaterTile& later) {
     const bool streams = b.streams && row % tile_cols == 0;
     for (int64_t col = first; col < end; col += tile_cols) {
-      RESTRIDE_HIDE("+r",
-                    col);  // Or the compiler steps a dozen addresses of its own, on the stack.
+      // Or the compiler steps a dozen addresses of its own, on the stack.
+      RESTRIDE_HIDE("+r", col);
       if (tile_cols <= lines_per_turn) keep_pace(b, Stack * height);
       if (b.src_ahead_bytes != 0) {
         auto rows = rows_from<By>(b, row, col * Bytes + b.src_ahead_bytes);

@@ -107,8 +107,8 @@ class TripleTiles {
 
   struct Tables {
     Byte spread[simd::lane_bytes] = {};
-    Byte spread_late[simd::lane_bytes] =
-        {};  // For a lane that was loaded with its excess in front.
+    // For a lane that was loaded with its excess in front.
+    Byte spread_late[simd::lane_bytes] = {};
     Byte spread_line[line_bytes] = {};
     Byte pack[line_bytes] = {};
 

@@ -1,8 +1,7 @@
 // A few planes to interleaved pixels, and back. A tile would leave most of its rows or columns
 // empty here. Instead one register for each plane goes through a network.
 //
-// A network needs dense pixels. Others go through a buffer, where each is widened to a power of
-// two.
+// A network needs dense pixels. Others go through a buffer, each widened to a power of two.
 #pragma once
 
 #include "restride/detail/cpu/move/rotation.hpp"

@@ -196,8 +196,7 @@ inline void equip(MoveStep& step, const MoveKernels& /*kernels*/) {
   step.scratch_bytes = Arena::max_bytes;  // The halves are not prepared until they run.
 }
 
-// Searching for the stage takes microseconds, so it is skipped where one pass is already this
-// cheap.
+// Searching for the stage takes microseconds, so it is skipped where one pass is this cheap.
 inline constexpr double least_vector_cycles = 12;
 
 inline constexpr Strategy strategy{
