@@ -47,8 +47,9 @@ class Stopwatch {
   double estimate() const { return estimate_; }
 
   double sample() {
-    // Leaves the caches as this route leaves them, not as the one before did.
-    if (!outlasts_caches()) timer_(1);
+    // Leaves the caches as this route leaves them, not as the one before did. A shared cache takes
+    // several passes to fill again after a streaming copy.
+    if (!outlasts_caches()) timer_(estimate_ < sample_seconds ? 3 : 1);
     samples_.push_back(
         timer_(1 + static_cast<std::int64_t>(sample_seconds / std::max(estimate_, 1e-9))));
     return samples_.back();

@@ -183,8 +183,11 @@ TEST(Lowering, SlicesCoverTheirWorkAndTheirStagesFit) {
     detail::Recipe recipe(detail::Access::state(transform), dtype::i16, dtype::f16);
     detail::finish_recipe(recipe, pair.extents.at('A'), pair.extents.at('A'));
     // The elements' sizes only steer the slicer here, and decide which side leads.
-    const detail::Caster caster{
-        {}, random.pick<int64_t>({2, 4}), 2, random.one_in(2), random.one_in(2)};
+    detail::Caster caster{};
+    caster.src_bytes = random.pick<int64_t>({2, 4});
+    caster.dst_bytes = 2;
+    caster.reads_backwards = random.one_in(2);
+    caster.takes_lane_constants = random.one_in(2);
     int64_t elements = 0;
     detail::lower(pair.conversion(&recipe), detail::whole_run, [&](const Work& work) {
       return !work.converts() ||

@@ -9,26 +9,37 @@ namespace restride::detail {
 inline constexpr int64_t mib = 1 << 20;
 
 // In place of the caches, a row has zeros: they are those that the CPU reports.
-inline constexpr MachineProfile ice_lake{0,           0,       10 * mib, 5 * mib,
-                                         7 * mib / 2, 7 * mib, 32,       256};  // Measured.
-// Not measured with these kernels, but derived from timings of others on the same CPUs. A Skylake
-// Xeon writes runs through the cache faster than it streams them, at any size.
-inline constexpr MachineProfile skylake{0,        0,           8 * mib, never_bytes,
-                                        12 * mib, never_bytes, 24,      1024};
-inline constexpr MachineProfile zen_4{0, 0, 10 * mib, 8 * mib, 8 * mib, 8 * mib, 16, 64};
+// clang-format off
+//                                                     prefetch  streaming from:                        followed  cached
+//                                                     from      runs         scattered    staged       streams   run     sweep
+// Measured, as the medians of several runs of `restride profile`.
+inline constexpr MachineProfile sapphire_rapids{0, 0,  4 * mib,  7 * mib,     5 * mib,     7 * mib,     32,       1024,   64};
+inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256};
+// Derived from timings of other kernels on these CPUs. A Skylake Xeon writes runs through the cache
+// faster than it streams them, at any size.
+inline constexpr MachineProfile skylake        {0, 0,  8 * mib,  never_bytes, 12 * mib,    never_bytes, 24,       1024,   64};
+inline constexpr MachineProfile zen_4          {0, 0,  10 * mib, 8 * mib,     8 * mib,     8 * mib,     16,       64,     256};
+// clang-format on
 
 struct Family {
   Vendor vendor;
   unsigned family;
   unsigned first_model;
   unsigned last_model;
+  bool needs_amx;
   const MachineProfile& profile;
 };
 
 inline constexpr Family families[] = {
-    {Vendor::intel, 6, 0x55, 0x55, skylake},  // And Cascade Lake.
-    {Vendor::intel, 6, 0x6A, 0x6C, ice_lake}, {Vendor::amd, 0x19, 0x10, 0x1F, zen_4},
-    {Vendor::amd, 0x19, 0x60, 0x7F, zen_4},   {Vendor::amd, 0x19, 0xA0, 0xAF, zen_4},
+    // A virtual machine may give an older model's number, but only these Xeons and their
+    // successors have the matrix extensions.
+    {Vendor::intel, 6, 0, 0xFF, true, sapphire_rapids},
+    {Vendor::intel, 6, 0x8F, 0x8F, false, sapphire_rapids},
+    {Vendor::intel, 6, 0x6A, 0x6C, false, ice_lake},
+    {Vendor::intel, 6, 0x55, 0x55, false, skylake},  // And Cascade Lake.
+    {Vendor::amd, 0x19, 0x10, 0x1F, false, zen_4},
+    {Vendor::amd, 0x19, 0x60, 0x7F, false, zen_4},
+    {Vendor::amd, 0x19, 0xA0, 0xAF, false, zen_4},
 };
 
 inline namespace RESTRIDE_ISA {
@@ -45,13 +56,13 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
           share_bytes,
           3 * share_bytes / 2,
           16,
-          256};
+ 256, 64};
 }
 
 inline MachineProfile profile_of(const CpuModel& cpu, const CacheSizes& caches) {
   for (const Family& row : families) {
     if (row.vendor != cpu.vendor || row.family != cpu.family || cpu.model < row.first_model ||
-        cpu.model > row.last_model)
+        cpu.model > row.last_model || (row.needs_amx && !cpu.has_amx))
       continue;
     MachineProfile profile = row.profile;
     profile.l1_bytes = caches.l1_bytes;

@@ -23,6 +23,9 @@ struct MachineProfile {
   // How much of each column a transpose best writes in one block, with the data in a shared cache.
   // Less of it means fewer rows at a time, which are read in longer runs.
   int64_t cached_run_bytes;
+  // How far along the rows a transpose best goes before it starts on the next rows. Less of it
+  // keeps fewer columns open, and so favours the stores over the loads.
+  int64_t sweep_bytes;
 };
 
 }  // namespace restride::detail

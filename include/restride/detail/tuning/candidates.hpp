@@ -96,7 +96,7 @@ inline std::vector<Choice> neighbours_of(const Choice& base, bool may_switch_sto
   vary(&Schedule::prefetches_next_dst, !now.prefetches_next_dst);
   vary(&Schedule::run_bytes, 64, 128, 256, 512, 1024, 4096);
   vary(&Schedule::block_bytes, 4 << 10, 8 << 10, 16 << 10, 32 << 10, 128 << 10, 512 << 10);
-  vary(&Schedule::sweep_bytes, 64, 256, 1024, max_schedule_bytes);
+  vary(&Schedule::sweep_bytes, 64, 256, 1024, max_schedule_bytes, 16, 32);
   vary(&Schedule::dst_ahead_bytes, 0, 64, 256, 2048);
   vary(&Schedule::src_ahead_bytes, 0, 256, 1024, 4096);
   vary(&Schedule::stages, !now.stages);

@@ -176,7 +176,8 @@ inline constexpr ProfileField profile_fields[] = {
     {"stream_scattered_from_bytes=", &MachineProfile::stream_scattered_from_bytes},
     {"stream_staged_from_bytes=", &MachineProfile::stream_staged_from_bytes},
     {"followed_streams=", &MachineProfile::followed_streams},
-    {"cached_run_bytes=", &MachineProfile::cached_run_bytes}};
+    {"cached_run_bytes=", &MachineProfile::cached_run_bytes},
+    {"sweep_bytes=", &MachineProfile::sweep_bytes}};
 
 inline bool parse_profile(std::string_view line, MachineProfile& profile) {
   for (const ProfileField& field : profile_fields) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "restride/detail/cpu/tiers.hpp"
 #include "restride/detail/tuning/candidates.hpp"
@@ -24,7 +25,9 @@ class Profiler {
       machine.prefetch_from_bytes = is_so ? 1 : never_bytes;
       return machine;
     };
-    profile.cached_run_bytes = cached_run_bytes(in_memory(profile, false));
+    const MachineProfile shaped = with_best_blocks(in_memory(profile, false));
+    profile.cached_run_bytes = shaped.cached_run_bytes;
+    profile.sweep_bytes = shaped.sweep_bytes;
     // Both sides count for this one. The shape has too many rows for the hardware to follow.
     profile.prefetch_from_bytes = lesser(
         never_bytes, 2 * size_from_which({{256, 0}, in_memory(profile, false), Stores::cached},
@@ -42,7 +45,7 @@ class Profiler {
  private:
   static constexpr int64_t largest_bytes = int64_t{64} << 20;
   static constexpr int64_t element_bytes = 4;
-  // Each number that is measured gets an equal share of the time.
+  // Each number or pair that is measured gets an equal share of the time.
   static constexpr int questions = 6;
 
   // Of the source. The one that is 0 follows from the size.
@@ -120,16 +123,18 @@ class Profiler {
   }
 
   // On a transpose whose two sides are together a few times the core's own cache.
-  int64_t cached_run_bytes(const MachineProfile& machine) {
-    constexpr int64_t others[] = {64, 1024};
+  // The run and the sweep depend on each other, so they are tried in pairs.
+  MachineProfile with_best_blocks(const MachineProfile& machine) {
+    constexpr std::pair<int, int> others[] = {{1024, 64}, {256, 256}, {1024, 256}, {64, 256}};
     const int64_t bytes = clamp(3 * machine.own_cache_bytes / 2, mib, largest_bytes);
     Way best{{0, 784}, machine, Stores::cached};
-    for (const int64_t run_bytes : others) {
+    for (const auto& [run_bytes, sweep_bytes] : others) {
       Way other = best;
       other.machine.cached_run_bytes = run_bytes;
+      other.machine.sweep_bytes = sweep_bytes;
       if (is_faster(other, best, bytes, seconds_ / questions / std::size(others))) best = other;
     }
-    return best.machine.cached_run_bytes;
+    return best.machine;
   }
 
   // The most rows that are read faster without software prefetching, in a transpose from memory.

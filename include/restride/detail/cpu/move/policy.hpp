@@ -52,56 +52,89 @@ inline bool is_followed(const Matrix& matrix, int64_t rows, const MachineProfile
          matrix.cols.count * matrix.unit_bytes >= followed_run_bytes;
 }
 
+inline int schedule_bytes(int64_t from_profile) {
+  return static_cast<int>(lesser(from_profile, max_schedule_bytes));
+}
+
+// Whether a column's lines are written one straight after another.
+inline bool goes_down_columns(const MachineProfile& machine) {
+  return machine.sweep_bytes <= line_bytes;
+}
+
 inline void shape_streamed_squares(const MoveStep& step, const Conditions& conditions,
                                    Schedule& schedule) {
   const Matrix& matrix = step.matrix;
+  const MachineProfile& machine = conditions.machine;
   const int64_t col_bytes = matrix.rows.count * matrix.unit_bytes;
   const bool is_in_place = step.own_streaming != OwnStreaming::nowhere;
   if (is_in_place) {
-    // A column on a page of its own costs an address translation for each visit.
+    // Memory takes neighbouring lines faster than lone ones. And a column on a page of its own
+    // costs an address translation for each visit.
     const bool takes_two_lines =
-        dst_step(matrix.cols) >= page_bytes &&
-        2 * line_bytes / matrix.unit_bytes <= conditions.machine.followed_streams;
+        (goes_down_columns(machine) || dst_step(matrix.cols) >= page_bytes) &&
+        2 * line_bytes / matrix.unit_bytes <= machine.followed_streams;
     schedule.run_bytes = takes_two_lines ? 2 * line_bytes : line_bytes;
-  } else {
+  } else if (has_dense_cols(matrix) && col_bytes <= short_run_bytes * matrix.unit_bytes) {
     // A stage is better off with whole columns, which have no edges to overlap.
-    const bool is_short = has_dense_cols(matrix) && col_bytes <= long_run_bytes;
-    schedule.run_bytes = is_short || matrix.unit_bytes < 4 ? long_run_bytes : short_run_bytes;
+    schedule.run_bytes = long_run_bytes;
+  } else {
+    // The next block then finds the rows that it overlaps still in the cache.
+    schedule.run_bytes = short_run_bytes;
+    schedule.block_order = BlockOrder::along_destination;
+    schedule.block_bytes *= 2;
   }
-  schedule.sweep_bytes = max_schedule_bytes;
+  schedule.sweep_bytes = goes_down_columns(machine) ? line_bytes : max_schedule_bytes;
   const int64_t rows = lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes);
   schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_in_place) &&
-                                 !is_followed(matrix, rows, conditions.machine);
-  if (!schedule.prefetches_next_src || schedule.run_bytes == long_run_bytes)
-    schedule.block_bytes *= 2;
+                                 !is_followed(matrix, rows, machine);
+  if (!schedule.prefetches_next_src || !is_in_place) schedule.block_bytes *= 2;
+}
+
+// Columns that are a multiple of a page apart share one set of L1, and a tile has more of them than
+// a set has ways. Short rows stay in L1, so there a narrower sweep costs little.
+inline int uncrowded_sweep_bytes(const Matrix& matrix) {
+  constexpr int64_t safe_ways = 8;
+  const int64_t sets = page_bytes / gcd(magnitude(dst_step(matrix.cols)), page_bytes);
+  if (magnitude(src_step(matrix.rows)) > short_run_bytes) return line_bytes;
+  return static_cast<int>(clamp(sets * safe_ways * matrix.unit_bytes, lane_bytes, line_bytes));
+}
+
+inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
+                                       Schedule& schedule) {
+  if (matrix.unit_bytes <= 2 || goes_down_columns(machine)) {
+    // One tile of narrow elements has as many rows and columns as L1 keeps open.
+    schedule.run_bytes = goes_down_columns(machine) ? long_run_bytes : short_run_bytes;
+    schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
+    schedule.dst_ahead_bytes = line_bytes;
+    if (schedule.sweep_bytes < line_bytes) {
+      schedule.run_bytes = short_run_bytes;
+      schedule.dst_ahead_bytes = 0;
+    }
+  } else if (share_alignment(matrix.cols.loops)) {
+    // Whole lines are done with after one visit, so any number of columns can be open.
+    schedule.run_bytes = 2 * line_bytes;
+    schedule.sweep_bytes = max_schedule_bytes;
+    schedule.dst_ahead_bytes = 0;
+  }
 }
 
 inline void shape_cached_squares(const MoveStep& step, const Conditions& conditions,
                                  Schedule& schedule) {
   const Matrix& matrix = step.matrix;
-  const bool writes_whole_lines = share_alignment(matrix.cols.loops);
-  const bool is_near = conditions.residence == Residence::own_cache;
-  schedule.dst_ahead_bytes = near_bytes;
-  if (is_near && matrix.unit_bytes <= 2) {
-    // One tile of such elements has as many rows and columns as L1 keeps open.
-    schedule.run_bytes = short_run_bytes;
-    schedule.sweep_bytes = schedule.dst_ahead_bytes = line_bytes;
-  } else if (is_near && writes_whole_lines) {
-    schedule.run_bytes = 2 * line_bytes;
-    schedule.sweep_bytes = max_schedule_bytes;
-    schedule.dst_ahead_bytes = 0;
-  } else if (!is_near) {
-    schedule.block_bytes *= 2;
-    if (writes_whole_lines)
-      schedule.run_bytes =
-          static_cast<int>(lesser(conditions.machine.cached_run_bytes, max_schedule_bytes));
-  }
+  const MachineProfile& machine = conditions.machine;
+  schedule.dst_ahead_bytes = goes_down_columns(machine) ? line_bytes : near_bytes;
+  schedule.sweep_bytes = schedule_bytes(machine.sweep_bytes);
+  if (conditions.residence == Residence::own_cache)
+    return shape_squares_in_own_cache(matrix, machine, schedule);
+  schedule.block_bytes *= 2;
+  if (share_alignment(matrix.cols.loops))
+    schedule.run_bytes = schedule_bytes(machine.cached_run_bytes);
   if (conditions.residence != Residence::memory) return;
-  schedule.prefetches_next_src = !is_followed(matrix, matrix.rows.count, conditions.machine);
+  schedule.prefetches_next_src = !is_followed(matrix, matrix.rows.count, machine);
   // While the destination is mostly in some cache, the kernel's own prefetching is enough.
-  schedule.prefetches_next_dst =
-      !has_dense_cols(matrix) && matrix.cols.count > conditions.machine.followed_streams &&
-      conditions.side_bytes >= 3 * conditions.machine.prefetch_from_bytes;
+  schedule.prefetches_next_dst = !has_dense_cols(matrix) &&
+                                 matrix.cols.count > machine.followed_streams &&
+                                 conditions.side_bytes >= 3 * machine.prefetch_from_bytes;
 }
 
 inline void shape_units(const MoveStep& step, const Conditions& conditions, Schedule& schedule) {
