@@ -13,7 +13,7 @@ inline constexpr int64_t mib = 1 << 20;
 //                                                     prefetch  streaming from:                        followed  cached
 //                                                     from      runs         scattered    staged       streams   run     sweep
 // Measured, as the medians of several runs of `restride profile`.
-inline constexpr MachineProfile sapphire_rapids{0, 0,  4 * mib,  7 * mib,     5 * mib,     7 * mib,     32,       1024,   64};
+inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 7 * mib,  5 * mib,     10 * mib,    32,       1024,   64};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256};
 // Derived from timings of other kernels on these CPUs. A Skylake Xeon writes runs through the cache
 // faster than it streams them, at any size.
@@ -56,7 +56,8 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
           share_bytes,
           3 * share_bytes / 2,
           16,
- 256, 64};
+          256,
+          64};
 }
 
 inline MachineProfile profile_of(const CpuModel& cpu, const CacheSizes& caches) {

@@ -14,7 +14,8 @@ struct MachineProfile {
   // The size of both sides together, from which it pays to prefetch the next block.
   int64_t prefetch_from_bytes;
   // The sizes of one side from which streaming stores pay, if half of all results are read
-  // straight away: for a few long runs, for lines that are scattered, and by way of a stage.
+  // straight away: for a few long runs, for lines that are scattered, and for runs by way of a
+  // stage.
   int64_t stream_runs_from_bytes;
   int64_t stream_scattered_from_bytes;
   int64_t stream_staged_from_bytes;

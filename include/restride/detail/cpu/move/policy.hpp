@@ -32,6 +32,8 @@ inline constexpr int short_run_bytes = 256;
 inline constexpr int near_bytes = 256;
 inline constexpr int far_bytes = 1024;
 inline constexpr int past_pause_bytes = 2048;
+// A shared cache holds at least so many times what a core's own does.
+inline constexpr int least_shared_caches = 5;
 // A smaller matrix is over before a prefetcher has paid for being aimed.
 inline constexpr int64_t min_prefetched_matrix_bytes = 2048;
 
@@ -40,8 +42,8 @@ inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
   const MachineProfile& machine = conditions.machine;
   const bool is_scattered =
       !has_dense_cols(step.matrix) && step.matrix.cols.count > machine.followed_streams;
-  return conditions.side_bytes >= (is_scattered ? machine.stream_scattered_from_bytes
-                                                : machine.stream_runs_from_bytes) &&
+  if (is_scattered) return conditions.side_bytes >= machine.stream_scattered_from_bytes;
+  return conditions.side_bytes >= machine.stream_runs_from_bytes &&
          (step.own_streaming != OwnStreaming::nowhere ||
           conditions.side_bytes >= machine.stream_staged_from_bytes);
 }
@@ -50,6 +52,14 @@ inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
 inline bool is_followed(const Matrix& matrix, int64_t rows, const MachineProfile& machine) {
   return rows <= machine.followed_streams &&
          matrix.cols.count * matrix.unit_bytes >= followed_run_bytes;
+}
+
+inline bool has_short_rows(const Matrix& matrix) {
+  return magnitude(src_step(matrix.rows)) <= short_run_bytes;
+}
+
+inline int64_t matrix_bytes(const Matrix& matrix) {
+  return matrix.rows.count * matrix.cols.count * matrix.unit_bytes;
 }
 
 inline int schedule_bytes(int64_t from_profile) {
@@ -79,7 +89,7 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
     schedule.run_bytes = long_run_bytes;
   } else {
     // The next block then finds the rows that it overlaps still in the cache.
-    schedule.run_bytes = short_run_bytes;
+    schedule.run_bytes = matrix.unit_bytes == 1 ? 2 * line_bytes : short_run_bytes;
     schedule.block_order = BlockOrder::along_destination;
     schedule.block_bytes *= 2;
   }
@@ -95,21 +105,21 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
 inline int uncrowded_sweep_bytes(const Matrix& matrix) {
   constexpr int64_t safe_ways = 8;
   const int64_t sets = page_bytes / gcd(magnitude(dst_step(matrix.cols)), page_bytes);
-  if (magnitude(src_step(matrix.rows)) > short_run_bytes) return line_bytes;
+  if (!has_short_rows(matrix)) return line_bytes;
   return static_cast<int>(clamp(sets * safe_ways * matrix.unit_bytes, lane_bytes, line_bytes));
 }
 
 inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
                                        Schedule& schedule) {
-  if (matrix.unit_bytes <= 2 || goes_down_columns(machine)) {
+  const bool is_narrow = matrix.unit_bytes <= 2;
+  if (is_narrow || goes_down_columns(machine)) {
     // One tile of narrow elements has as many rows and columns as L1 keeps open.
-    schedule.run_bytes = goes_down_columns(machine) ? long_run_bytes : short_run_bytes;
     schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
-    schedule.dst_ahead_bytes = line_bytes;
-    if (schedule.sweep_bytes < line_bytes) {
-      schedule.run_bytes = short_run_bytes;
-      schedule.dst_ahead_bytes = 0;
-    }
+    const bool is_crowded = schedule.sweep_bytes < line_bytes;
+    if (is_crowded || !goes_down_columns(machine)) schedule.run_bytes = short_run_bytes;
+    schedule.dst_ahead_bytes = is_narrow && !is_crowded ? line_bytes : 0;
+    // Short rows share lines, which are best used up in one visit.
+    if (!is_narrow && !is_crowded && has_short_rows(matrix)) schedule.sweep_bytes = short_run_bytes;
   } else if (share_alignment(matrix.cols.loops)) {
     // Whole lines are done with after one visit, so any number of columns can be open.
     schedule.run_bytes = 2 * line_bytes;
@@ -129,12 +139,21 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
   schedule.block_bytes *= 2;
   if (share_alignment(matrix.cols.loops))
     schedule.run_bytes = schedule_bytes(machine.cached_run_bytes);
-  if (conditions.residence != Residence::memory) return;
-  schedule.prefetches_next_src = !is_followed(matrix, matrix.rows.count, machine);
-  // While the destination is mostly in some cache, the kernel's own prefetching is enough.
-  schedule.prefetches_next_dst = !has_dense_cols(matrix) &&
-                                 matrix.cols.count > machine.followed_streams &&
-                                 conditions.side_bytes >= 3 * machine.prefetch_from_bytes;
+  const bool is_in_memory = conditions.residence == Residence::memory;
+  const bool has_many_cols = matrix.cols.count > machine.followed_streams;
+  // From a shared cache, the hardware keeps up with a source that is read almost in order.
+  const bool is_read_in_order =
+      (has_short_rows(matrix) && !has_many_cols) || matrix_bytes(matrix) <= usual_block_bytes / 2;
+  schedule.prefetches_next_src =
+      (is_in_memory ||
+       (2 * conditions.side_bytes >= machine.prefetch_from_bytes && !is_read_in_order)) &&
+      !is_followed(matrix, matrix.rows.count, machine);
+  // While the destination is mostly in some cache, the kernel's own prefetching is enough. That
+  // falls behind sooner where a tile has more lines: with narrow elements, or at an odd pitch.
+  const bool has_more_lines = matrix.unit_bytes <= 2 || !share_alignment(matrix.cols.loops);
+  schedule.prefetches_next_dst =
+      !has_dense_cols(matrix) && has_many_cols &&
+      conditions.side_bytes >= (has_more_lines ? 1 : 3) * machine.prefetch_from_bytes;
 }
 
 inline void shape_units(const MoveStep& step, const Conditions& conditions, Schedule& schedule) {
@@ -148,6 +167,7 @@ inline void shape_units(const MoveStep& step, const Conditions& conditions, Sche
         static_cast<int>(clamp(conditions.machine.l1_bytes / 4, long_run_bytes, usual_block_bytes));
   schedule.prefetches_next_src =
       conditions.residence == Residence::memory &&
+      (schedule.streams || matrix.unit_bytes < line_bytes) &&
       !is_followed(matrix, lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes),
                    conditions.machine);
 }
@@ -172,8 +192,7 @@ inline Schedule estimate(const MoveStep& step, const Conditions& conditions) {
       break;
     case Traffic::in_order: schedule.prefetches_next_src = is_in_memory; break;
   }
-  const Matrix& matrix = step.matrix;
-  if (matrix.rows.count * matrix.cols.count * matrix.unit_bytes < min_prefetched_matrix_bytes)
+  if (matrix_bytes(step.matrix) < min_prefetched_matrix_bytes)
     schedule.prefetches_next_src = schedule.prefetches_next_dst = false;
   // Small matrices whose stores go through the cache are best written in order.
   const bool has_free_order = schedule.prefetches_next_src ||
@@ -187,7 +206,9 @@ inline Schedule estimate(const MoveStep& step, const Conditions& conditions) {
 // `bytes` is the size of both sides together.
 inline Residence residence_of(int64_t bytes, const MachineProfile& machine) {
   if (bytes <= machine.l1_bytes) return Residence::first_cache;
-  if (bytes >= machine.prefetch_from_bytes) return Residence::memory;
+  if (bytes >=
+      greater(machine.prefetch_from_bytes, policy::least_shared_caches * machine.own_cache_bytes))
+    return Residence::memory;
   return bytes <= machine.own_cache_bytes ? Residence::own_cache : Residence::shared_cache;
 }
 
