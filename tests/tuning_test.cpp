@@ -180,7 +180,7 @@ TEST_F(Tunings, AProfileSteersEveryEstimate) {
                "profile l1_bytes=1024 own_cache_bytes=2048 prefetch_from_bytes=" + prefetch_from +
                " stream_runs_from_bytes=99999999 stream_scattered_from_bytes=99999999"
                " stream_staged_from_bytes=99999999 followed_streams=1 cached_run_bytes=64"
- " sweep_bytes=64\n"))));
+               " sweep_bytes=64\n"))));
     Options options;
     options.tuning = &tuning;
     const Layout square(dtype::f32, "HW", {300, 300});

@@ -61,8 +61,7 @@ inline CpuModel cpu_model() {
           : name == auth ? Vendor::amd
                          : Vendor::other,
           (signature >> 8 & 0xF) + (signature >> 20 & 0xFF),
-          (signature >> 4 & 0xF) | (signature >> 12 & 0xF0),
- (cpuid(7).d >> 24 & 1) != 0};
+          (signature >> 4 & 0xF) | (signature >> 12 & 0xF0), (cpuid(7).d >> 24 & 1) != 0};
 }
 
 }  // namespace RESTRIDE_ISA

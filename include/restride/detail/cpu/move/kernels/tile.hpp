@@ -44,7 +44,8 @@ class Tiles {
  private:
   RESTRIDE_NOINLINE static void run_strips(const Block& block) {
     for_each_layer(block, [](const Block& b) RESTRIDE_INLINE_LAMBDA {
-      for (int64_t row = 0; row < b.rows; row += width) strip(b, lesser(row, b.rows - width), 0, b.cols);
+      for (int64_t row = 0; row < b.rows; row += width)
+        strip(b, lesser(row, b.rows - width), 0, b.cols);
     });
   }
 
@@ -55,8 +56,9 @@ class Tiles {
   RESTRIDE_INLINE static void move(const Block& b) {
     const int64_t tiled_rows = rows_in_tiles(b.rows, width, simd::lanes);
     // Whole tiles, or less than one.
-    const int64_t sweep_cols = b.sweep_bytes >= line_bytes ? b.sweep_bytes / line_bytes * tile_cols
-                                                           : greater(b.sweep_bytes / lane_bytes, 1) * width;
+    const int64_t sweep_cols = b.sweep_bytes >= line_bytes
+                                   ? b.sweep_bytes / line_bytes * tile_cols
+                                   : greater(b.sweep_bytes / lane_bytes, 1) * width;
     LaterTile later(b, tiled_rows, sweep_cols);
     for (int64_t first = 0; first < b.cols; first += sweep_cols) {
       const int64_t end = lesser(first + sweep_cols, b.cols);
@@ -209,7 +211,8 @@ class Tiles {
     for (int64_t col = first; col < end; col += tile_cols) {
       // Or the compiler steps a dozen addresses of its own, on the stack.
       RESTRIDE_HIDE("+r", col);
-      if (tile_cols <= lines_per_turn) keep_pace(b, Stack * height * lesser(end - col, tile_cols) / tile_cols);
+      if (tile_cols <= lines_per_turn)
+        keep_pace(b, Stack * height * lesser(end - col, tile_cols) / tile_cols);
       if (b.src_ahead_bytes != 0) {
         auto rows = rows_from<By>(b, row, col * Bytes + b.src_ahead_bytes);
         for (int i = 0; i < Stack * height; ++i) RESTRIDE_PREFETCH_L2(rows.next());
