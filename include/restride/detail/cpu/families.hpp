@@ -12,9 +12,11 @@ inline constexpr int64_t mib = 1 << 20;
 // clang-format off
 //                                                     prefetch  streaming from:                        followed  cached
 //                                                     from      runs         scattered    staged       streams   run     sweep
-// Measured, as the medians of several runs of `restride profile`.
+// Measured with `restride profile`, as the medians of several runs. On the two Xeons the last two
+// numbers are those that did best over the benchmark, since the command found near ties.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 7 * mib,  5 * mib,     10 * mib,    32,       1024,   64};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256};
+inline constexpr MachineProfile zen_3          {0, 0,  20 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       64,     256};
 // Derived from timings of other kernels on these CPUs. A Skylake Xeon writes runs through the cache
 // faster than it streams them, at any size.
 inline constexpr MachineProfile skylake        {0, 0,  8 * mib,  never_bytes, 12 * mib,    never_bytes, 24,       1024,   64};
@@ -37,6 +39,8 @@ inline constexpr Family families[] = {
     {Vendor::intel, 6, 0x8F, 0x8F, false, sapphire_rapids},
     {Vendor::intel, 6, 0x6A, 0x6C, false, ice_lake},
     {Vendor::intel, 6, 0x55, 0x55, false, skylake},  // And Cascade Lake.
+    {Vendor::amd, 0x19, 0x00, 0x0F, false, zen_3},
+    {Vendor::amd, 0x19, 0x20, 0x5F, false, zen_3},
     {Vendor::amd, 0x19, 0x10, 0x1F, false, zen_4},
     {Vendor::amd, 0x19, 0x60, 0x7F, false, zen_4},
     {Vendor::amd, 0x19, 0xA0, 0xAF, false, zen_4},
