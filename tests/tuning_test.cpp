@@ -130,8 +130,8 @@ TEST_F(Tunings, MistakesAreNamed) {
         << entry;
   }
   for (const char* line :
-       {"1,tile,8192,0,0,\n", "1,tile,0,64,64,0,0,0,0,0,0,0,0,\n",
-        "1,tile,8192,-1,64,0,0,0,0,0,0,0,0,\n", "1,tile,8192,64,64,0,0,0,0,0,0,0,3,\n",
+       {"1,tile,8192,0,0,\n", "1,tile,0,64,64,0,0,0,0,0,0,0,0,0,\n",
+        "1,tile,8192,-1,64,0,0,0,0,0,0,0,0,0,\n", "1,tile,8192,64,64,0,0,0,0,0,0,0,0,3,\n",
         "profile l1_bytes=0\n", "profile followed_streams=1\n"}) {
     EXPECT_TRUE(fails_with(tuning.from_text(sealed(first_two_lines() + line)), damaged, "line 3"))
         << line;
@@ -146,7 +146,7 @@ TEST_F(Tunings, MistakesAreNamed) {
 
 TEST_F(Tunings, EveryNumberOfAScheduleSurvivesTheFile) {
   const std::string text =
-      sealed(first_two_lines() + "65ba905c021dca1c,tile,1024,128,64,256,0,1,0,1,1,1,2,a label\n");
+      sealed(first_two_lines() + "65ba905c021dca1c,tile,1024,128,64,256,0,1,0,1,1,0,1,2,a label\n");
   Tuning tuning;
   ASSERT_TRUE(succeeds(tuning.from_text(text)));
   EXPECT_EQ(tuning.to_text(), text);
@@ -178,9 +178,10 @@ TEST_F(Tunings, AProfileSteersEveryEstimate) {
     EXPECT_TRUE(succeeds(tuning.from_text(
         sealed(first_two_lines() +
                "profile l1_bytes=1024 own_cache_bytes=2048 prefetch_from_bytes=" + prefetch_from +
+               " prefetch_stores_from_bytes=99999999"
                " stream_runs_from_bytes=99999999 stream_scattered_from_bytes=99999999"
                " stream_staged_from_bytes=99999999 followed_streams=1 cached_run_bytes=64"
-               " sweep_bytes=64\n"))));
+               " sweep_bytes=64 streamed_run_bytes=64\n"))));
     Options options;
     options.tuning = &tuning;
     const Layout square(dtype::f32, "HW", {300, 300});

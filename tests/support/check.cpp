@@ -68,6 +68,7 @@ detail::Schedule random_schedule(Random& random) {
           random.one_in(2),
           random.one_in(2),
           random.one_in(3),
+          random.one_in(2),
           static_cast<detail::BlockOrder>(random.index(2)),
           static_cast<detail::LoopOrder>(random.index(3))};
 }

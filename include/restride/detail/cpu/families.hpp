@@ -10,17 +10,18 @@ inline constexpr int64_t mib = 1 << 20;
 
 // In place of the caches, a row has zeros: they are those that the CPU reports.
 // clang-format off
-//                                                     prefetch  streaming from:                        followed  cached
-//                                                     from      runs         scattered    staged       streams   run     sweep
-// Measured with `restride profile`, as the medians of several runs. On the two Xeons the last two
-// numbers are those that did best over the benchmark, since the command found near ties.
-inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 7 * mib,  5 * mib,     10 * mib,    32,       1024,   64};
-inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256};
-inline constexpr MachineProfile zen_3          {0, 0,  20 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       64,     256};
+//                                                     prefetching from:      streaming from:                        followed  cached         streamed
+//                                                     blocks       stores    runs         scattered    staged       streams   run     sweep  run
+// Measured with `restride profile`, as the medians of several runs.
+inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    14 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       1024,   256,   256};
+// The same, but the run and the sweep are those that did best over the benchmark, and the sizes for
+// stores and for streamed runs follow from what it showed.
+inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 1,        7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64};
+inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    1,        5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64};
 // Derived from timings of other kernels on these CPUs. A Skylake Xeon writes runs through the cache
 // faster than it streams them, at any size.
-inline constexpr MachineProfile skylake        {0, 0,  8 * mib,  never_bytes, 12 * mib,    never_bytes, 24,       1024,   64};
-inline constexpr MachineProfile zen_4          {0, 0,  10 * mib, 8 * mib,     8 * mib,     8 * mib,     16,       64,     256};
+inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     1,        never_bytes, 12 * mib,    never_bytes, 24,       1024,   64,    64};
+inline constexpr MachineProfile zen_4          {0, 0,  10 * mib,    10 * mib, 8 * mib,     8 * mib,     8 * mib,     16,       64,     256,   64};
 // clang-format on
 
 struct Family {
@@ -58,9 +59,11 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
           2 * share_bytes,
           share_bytes,
           share_bytes,
+          share_bytes,
           3 * share_bytes / 2,
           16,
           256,
+          64,
           64};
 }
 

@@ -11,8 +11,10 @@ inline constexpr int64_t never_bytes = int64_t{1} << 40;
 struct MachineProfile {
   int64_t l1_bytes;
   int64_t own_cache_bytes;  // The largest cache that a core has to itself, which is usually L2.
-  // The size of both sides together, from which it pays to prefetch the next block.
+  // The sizes of both sides together from which it pays to prefetch the next block, and the lines
+  // that a kernel is about to store to.
   int64_t prefetch_from_bytes;
+  int64_t prefetch_stores_from_bytes;
   // The sizes of one side from which streaming stores pay, if half of all results are read
   // straight away: for a few long runs, for lines that are scattered, and for runs by way of a
   // stage.
@@ -27,6 +29,8 @@ struct MachineProfile {
   // How far along the rows a transpose best goes before it starts on the next rows. Less of it
   // keeps fewer columns open, and so favours the stores over the loads.
   int64_t sweep_bytes;
+  // How much of each column must be streamed at a time, where columns are a round number apart.
+  int64_t streamed_run_bytes;
 };
 
 }  // namespace restride::detail

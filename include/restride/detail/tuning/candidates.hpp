@@ -70,6 +70,7 @@ inline std::uint64_t fingerprint_of(const StoredSteps& steps, const Conversion& 
                     : 0,
          schedule.src_ahead_bytes, schedule.dst_ahead_bytes, schedule.prefetches_next_src,
          schedule.prefetches_next_dst, schedule.streams, schedule.stages,
+         has_sweeps && schedule.whole_tiles,
          has_order && schedule.block_order == BlockOrder::along_source});
     for (const Loop& loop : matrix.outer) hash.add(loop.dst_step_bytes);
   }
@@ -94,6 +95,7 @@ inline std::vector<Choice> neighbours_of(const Choice& base, bool may_switch_sto
   if (may_switch_stores) vary(&Schedule::streams, !now.streams);
   vary(&Schedule::prefetches_next_src, !now.prefetches_next_src);
   vary(&Schedule::prefetches_next_dst, !now.prefetches_next_dst);
+  vary(&Schedule::whole_tiles, !now.whole_tiles);
   vary(&Schedule::run_bytes, 64, 128, 256, 512, 1024, 4096);
   vary(&Schedule::block_bytes, 4 << 10, 8 << 10, 16 << 10, 32 << 10, 128 << 10, 512 << 10);
   vary(&Schedule::sweep_bytes, 64, 256, 1024, max_schedule_bytes, 16, 32);

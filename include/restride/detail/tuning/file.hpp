@@ -127,7 +127,8 @@ bool for_each_number(AnySchedule& schedule, Visit visit) {
          visit(schedule.dst_ahead_bytes, 0, max_ahead_bytes) &&
          visit(schedule.prefetches_next_src, 0, 1) && visit(schedule.prefetches_next_dst, 0, 1) &&
          visit(schedule.streams, 0, 1) && visit(schedule.stages, 0, 1) &&
-         visit(schedule.block_order, 0, 1) && visit(schedule.loop_order, 0, 2);
+         visit(schedule.whole_tiles, 0, 1) && visit(schedule.block_order, 0, 1) &&
+         visit(schedule.loop_order, 0, 2);
 }
 
 // That version's prefetch of 2 was for data in memory, and its streaming of 1 for scattered stores.
@@ -172,12 +173,14 @@ inline constexpr ProfileField profile_fields[] = {
     {"l1_bytes=", &MachineProfile::l1_bytes},
     {"own_cache_bytes=", &MachineProfile::own_cache_bytes},
     {"prefetch_from_bytes=", &MachineProfile::prefetch_from_bytes},
+    {"prefetch_stores_from_bytes=", &MachineProfile::prefetch_stores_from_bytes},
     {"stream_runs_from_bytes=", &MachineProfile::stream_runs_from_bytes},
     {"stream_scattered_from_bytes=", &MachineProfile::stream_scattered_from_bytes},
     {"stream_staged_from_bytes=", &MachineProfile::stream_staged_from_bytes},
     {"followed_streams=", &MachineProfile::followed_streams},
     {"cached_run_bytes=", &MachineProfile::cached_run_bytes},
-    {"sweep_bytes=", &MachineProfile::sweep_bytes}};
+    {"sweep_bytes=", &MachineProfile::sweep_bytes},
+    {"streamed_run_bytes=", &MachineProfile::streamed_run_bytes}};
 
 inline bool parse_profile(std::string_view line, MachineProfile& profile) {
   for (const ProfileField& field : profile_fields) {

@@ -21,17 +21,32 @@ class Profiler {
     RESTRIDE_TRY(dst_.allocate({0, largest_bytes}));
     profile = default_profile(machine_caches());
     profile.followed_streams = followed_streams();
-    const auto in_memory = [](MachineProfile machine, bool is_so) {
-      machine.prefetch_from_bytes = is_so ? 1 : never_bytes;
-      return machine;
+    const auto with = [&](int64_t MachineProfile::*number, int64_t value) {
+      MachineProfile changed = profile;
+      changed.*number = value;
+      return changed;
     };
-    const MachineProfile shaped = with_best_blocks(in_memory(profile, false));
-    profile.cached_run_bytes = shaped.cached_run_bytes;
-    profile.sweep_bytes = shaped.sweep_bytes;
-    // Both sides count for this one. The shape has too many rows for the hardware to follow.
-    profile.prefetch_from_bytes = lesser(
-        never_bytes, 2 * size_from_which({{256, 0}, in_memory(profile, false), Stores::cached},
-                                         {{256, 0}, in_memory(profile, true), Stores::cached}));
+    // Both sides count for these.
+    const auto prefetching_pays_from = [&](int64_t MachineProfile::*from_bytes, Sides sides) {
+      return lesser(never_bytes,
+                    2 * size_from_which({sides, with(from_bytes, never_bytes), Stores::cached},
+                                        {sides, with(from_bytes, 1), Stores::cached}));
+    };
+    // These have too many columns for the hardware to follow, and too many rows.
+    const Sides many_cols{0, 128};
+    const Sides many_rows{256, 0};
+    profile.prefetch_from_bytes = never_bytes;
+    profile.prefetch_stores_from_bytes =
+        prefetching_pays_from(&MachineProfile::prefetch_stores_from_bytes, many_cols);
+    profile = with_best_blocks(profile);
+    profile.prefetch_from_bytes =
+        prefetching_pays_from(&MachineProfile::prefetch_from_bytes, many_rows);
+    const Sides round_pitch{1024, 0};
+    if (is_faster({round_pitch, with(&MachineProfile::streamed_run_bytes, policy::short_run_bytes),
+                   Stores::streaming},
+                  {round_pitch, profile, Stores::streaming}, largest_bytes / 2,
+                  seconds_ / questions))
+      profile.streamed_run_bytes = policy::short_run_bytes;
     const auto streaming_pays_from = [&](Sides sides) {
       if (!find_moves(settings_.tier)->has_streaming) return never_bytes;
       return size_from_which({sides, profile, Stores::cached}, {sides, profile, Stores::streaming});
@@ -46,7 +61,7 @@ class Profiler {
   static constexpr int64_t largest_bytes = int64_t{64} << 20;
   static constexpr int64_t element_bytes = 4;
   // Each number or pair that is measured gets an equal share of the time.
-  static constexpr int questions = 6;
+  static constexpr int questions = 8;
 
   // Of the source. The one that is 0 follows from the size.
   struct Sides {

@@ -28,6 +28,7 @@ struct Block {
   int sweep_bytes;
   int src_ahead_bytes;
   int dst_ahead_bytes;
+  bool whole_tiles;
   bool streams;            // Only where the step's OwnStreaming allows it.
   Background* background;  // Or null. The driver does whatever of it the kernel leaves.
 };

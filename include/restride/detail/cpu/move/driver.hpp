@@ -28,6 +28,7 @@ RESTRIDE_INLINE void start_block(const MoveStep& step, const Byte* fill, const i
   block.sweep_bytes = step.schedule.sweep_bytes;
   block.src_ahead_bytes = step.schedule.src_ahead_bytes;
   block.dst_ahead_bytes = step.schedule.dst_ahead_bytes;
+  block.whole_tiles = step.schedule.whole_tiles;
   block.streams = false;
   block.background = nullptr;
 }

@@ -32,6 +32,8 @@ struct Schedule {
   bool streams;
   // Everything goes through a stage in L1, and from there to the destination one run at a time.
   bool stages;
+  // A transpose uses up each line in one visit, even if the registers then spill to the stack.
+  bool whole_tiles;
 
   BlockOrder block_order;
   LoopOrder loop_order;
@@ -47,6 +49,7 @@ inline constexpr Schedule plain_schedule{32 << 10,
                                          256,
                                          0,
                                          0,
+                                         false,
                                          false,
                                          false,
                                          false,

@@ -3,10 +3,10 @@
 //   Vector, lanes          a register of one, two or four 16-byte lanes
 //   load, store            with no alignment
 //   load_lanes,            each lane from or to `address(lane)`, which is called once for each
-//   lane, store_lanes            in order zip_low, zip_high      within each lane, a0 b0 a1 b1 ...
-//   from the low or the high halves unzip_even, unzip_odd  within each lane, a0 a2 ... b0 b2 ... or
-//   a1 a3 ... b1 b3 ... stream, stream_fence   an aligned store, in program order; past the cache
-//   if has_streaming
+//   store_lanes            lane, in order
+//   zip_low, zip_high      within each lane, a0 b0 a1 b1 ... from the low or the high halves
+//   unzip_even, unzip_odd  within each lane, a0 a2 ... b0 b2 ... or a1 a3 ... b1 b3 ...
+//   stream, stream_fence   an aligned store, in program order; past the cache if has_streaming
 //
 // and, where the condition on the same line holds:
 //
@@ -15,8 +15,9 @@
 //                          bytes
 //   has_masks              load_first, load_last, store_first (some of the bytes at an address)
 //   has_structures         load_structures, store_structures (2 to 4 channels)
+//   lanes > 1              load_lines_by_lane
 //   lanes == 2             join_lanes
-//   lanes == 4             load_lines_by_lane, transpose_whole_lanes
+//   lanes == 4             transpose_whole_lanes
 #pragma once
 
 #include "restride/detail/base/isa.hpp"

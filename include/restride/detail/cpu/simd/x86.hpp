@@ -58,6 +58,20 @@ RESTRIDE_INLINE Vector join_lanes(Vector a, Vector b) {
   return _mm256_permute2x128_si256(a, b, LaneOfA | (2 + LaneOfB) << 4);
 }
 
+// A line from each address. Register i gets the i-th 16 bytes of both, as load_lanes() would give
+// it.
+template <class Address>
+RESTRIDE_INLINE void load_lines_by_lane(Address address, Vector* by_lane) {
+  const Byte* const lines[] = {address(0), address(1)};
+  RESTRIDE_UNROLL
+  for (int64_t half = 0; half < 2; ++half) {
+    const Vector upper = load(lines[0] + 32 * half);
+    const Vector lower = load(lines[1] + 32 * half);
+    by_lane[2 * half] = join_lanes<0, 0>(upper, lower);
+    by_lane[2 * half + 1] = join_lanes<1, 1>(upper, lower);
+  }
+}
+
 #else
 
 template <class Address>

@@ -1,0 +1,133 @@
+// The policy for transposes, which have many rows and many columns open at once.
+#pragma once
+
+#include "restride/detail/cpu/move/policy/terms.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace policy {
+
+// Whether a column's lines are written one straight after another.
+inline bool goes_down_columns(const MachineProfile& machine) {
+  return machine.sweep_bytes <= line_bytes;
+}
+
+// Whether one tile has too many lines of this side for L1 to keep until it comes back to them.
+inline bool is_crowded(const Matrix& matrix, int64_t pitch_bytes) {
+  return lines_kept_in_l1(pitch_bytes) <= line_bytes / matrix.unit_bytes;
+}
+
+// Whole tiles need fewer loads, which outweighs a few spills. But narrow elements spill everything,
+// and where only the columns are crowded, fewer of them at a time are better.
+inline bool takes_whole_tiles(const Matrix& matrix) {
+  if (is_crowded(matrix, src_step(matrix.rows))) return true;
+  return matrix.unit_bytes > 2 &&
+         lines_kept_in_l1(dst_step(matrix.cols)) > 2 * line_bytes / matrix.unit_bytes;
+}
+
+// Some memories share out their work by address, in such a way that lone lines at a round pitch all
+// queue in one place. Then each column must get a longer run at a time.
+inline bool do_lines_queue(const Matrix& matrix, const MachineProfile& machine) {
+  return machine.streamed_run_bytes > line_bytes &&
+         alignment_of(dst_step(matrix.cols)) >= machine.streamed_run_bytes;
+}
+
+// A tile has so many columns that at the roundest pitches only a stage keeps each run together.
+inline bool streams_from_stage(const MoveStep& step, const MachineProfile& machine) {
+  if (step.own_streaming == OwnStreaming::nowhere) return true;
+  return step.traffic == Traffic::squares && do_lines_queue(step.matrix, machine) &&
+         alignment_of(dst_step(step.matrix.cols)) >= 4 * machine.streamed_run_bytes;
+}
+
+inline void shape_streamed_squares(const MoveStep& step, const Conditions& conditions,
+                                   Schedule& schedule) {
+  const Matrix& matrix = step.matrix;
+  const MachineProfile& machine = conditions.machine;
+  const int64_t col_bytes = matrix.rows.count * matrix.unit_bytes;
+  const bool is_in_place = !streams_from_stage(step, machine);
+  schedule.whole_tiles = is_in_place || matrix.unit_bytes > 2 || takes_whole_tiles(matrix);
+  schedule.sweep_bytes = goes_down_columns(machine) ? line_bytes : max_schedule_bytes;
+  if (step.own_streaming != OwnStreaming::nowhere && do_lines_queue(matrix, machine)) {
+    schedule.run_bytes = schedule_bytes(machine.streamed_run_bytes);
+    schedule.sweep_bytes = line_bytes;
+    schedule.stages = !is_in_place;
+  } else if (is_in_place) {
+    // Memory takes neighbouring lines faster than lone ones. And a column on a page of its own
+    // costs an address translation for each visit.
+    const bool takes_two_lines =
+        (goes_down_columns(machine) || dst_step(matrix.cols) >= page_bytes) &&
+        2 * line_bytes / matrix.unit_bytes <= machine.followed_streams;
+    schedule.run_bytes = takes_two_lines ? 2 * line_bytes : line_bytes;
+  } else if (has_dense_cols(matrix) && col_bytes <= short_run_bytes * matrix.unit_bytes) {
+    // A stage is better off with whole columns, which have no edges to overlap.
+    schedule.run_bytes = long_run_bytes;
+  } else {
+    // The next block then finds the rows that it overlaps still in the cache.
+    schedule.run_bytes = matrix.unit_bytes == 1 ? 2 * line_bytes : short_run_bytes;
+    schedule.block_order = BlockOrder::along_destination;
+    schedule.block_bytes *= 2;
+  }
+  const int64_t rows = lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes);
+  schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_in_place) &&
+                                 !is_followed(matrix, rows, machine);
+  if (!schedule.prefetches_next_src || !is_in_place) schedule.block_bytes *= 2;
+}
+
+// Short rows stay in L1, so there a sweep that is narrower than a tile costs little.
+inline int uncrowded_sweep_bytes(const Matrix& matrix) {
+  if (!has_short_rows(matrix)) return line_bytes;
+  return static_cast<int>(
+      clamp(lines_kept_in_l1(dst_step(matrix.cols)) * matrix.unit_bytes, lane_bytes, line_bytes));
+}
+
+inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
+                                       Schedule& schedule) {
+  const bool is_narrow = matrix.unit_bytes <= 2;
+  if (is_narrow || goes_down_columns(machine)) {
+    // One tile of narrow elements has as many rows and columns as L1 keeps open.
+    schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
+    const bool is_cut = schedule.sweep_bytes < line_bytes;
+    if (is_cut || !goes_down_columns(machine)) schedule.run_bytes = short_run_bytes;
+    schedule.dst_ahead_bytes = is_narrow && !is_cut ? line_bytes : 0;
+    // Short rows share lines, which are best used up in one visit.
+    if (!is_narrow && !is_cut && has_short_rows(matrix)) schedule.sweep_bytes = short_run_bytes;
+  } else if (share_alignment(matrix.cols.loops)) {
+    // Whole lines are done with after one visit, so any number of columns can be open.
+    schedule.run_bytes = 2 * line_bytes;
+    schedule.sweep_bytes = max_schedule_bytes;
+    schedule.dst_ahead_bytes = 0;
+  }
+}
+
+inline void shape_cached_squares(const MoveStep& step, const Conditions& conditions,
+                                 Schedule& schedule) {
+  const Matrix& matrix = step.matrix;
+  const MachineProfile& machine = conditions.machine;
+  schedule.dst_ahead_bytes = goes_down_columns(machine) ? line_bytes : near_bytes;
+  schedule.sweep_bytes = schedule_bytes(machine.sweep_bytes);
+  schedule.whole_tiles = takes_whole_tiles(matrix);
+  if (conditions.residence == Residence::own_cache)
+    return shape_squares_in_own_cache(matrix, machine, schedule);
+  schedule.block_bytes *= 2;
+  if (share_alignment(matrix.cols.loops))
+    schedule.run_bytes = schedule_bytes(machine.cached_run_bytes);
+  const bool has_many_cols = matrix.cols.count > machine.followed_streams;
+  // The hardware keeps up longer with a source that is read almost in order.
+  const bool is_read_in_order =
+      (has_short_rows(matrix) && !has_many_cols) || matrix_bytes(matrix) <= usual_block_bytes / 2;
+  const bool falls_behind = is_read_in_order
+                                ? conditions.residence == Residence::memory &&
+                                      conditions.side_bytes >= machine.prefetch_from_bytes
+                                : 2 * conditions.side_bytes >= machine.prefetch_from_bytes;
+  schedule.prefetches_next_src = falls_behind && !is_followed(matrix, matrix.rows.count, machine);
+  // While the destination is mostly in some cache, the kernel's own prefetching is enough. That
+  // falls behind sooner where a tile has more lines: with narrow elements, or at an odd pitch.
+  const bool has_more_lines = matrix.unit_bytes <= 2 || !share_alignment(matrix.cols.loops);
+  schedule.prefetches_next_dst =
+      !has_dense_cols(matrix) && has_many_cols &&
+      conditions.side_bytes >= (has_more_lines ? 1 : 3) * machine.prefetch_from_bytes;
+}
+
+}  // namespace policy
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

@@ -1,0 +1,64 @@
+// The sizes and the tests that all of the policy is written in.
+#pragma once
+
+#include "restride/detail/cpu/move/conditions.hpp"
+#include "restride/detail/cpu/move/move_step.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace policy {
+
+// Larger blocks have longer runs and fewer calls. Smaller ones share out more evenly, and a
+// prefetched one is less likely to be evicted before its turn.
+inline constexpr int usual_block_bytes = 64 << 10;
+// A shorter run is over before the hardware has started to follow it.
+inline constexpr int followed_run_bytes = 3072;
+inline constexpr int page_bytes = 4096;
+// Of a column in one block. Longer ones have fewer partial lines, and need more rows at once.
+inline constexpr int long_run_bytes = 1024;
+inline constexpr int short_run_bytes = 256;
+// Far enough ahead to hide a hit in L2, a hit in a shared cache, and the pause that the hardware's
+// prefetcher makes at the end of each page.
+inline constexpr int near_bytes = 256;
+inline constexpr int far_bytes = 1024;
+inline constexpr int past_pause_bytes = 2048;
+// A shared cache holds at least so many times what a core's own does.
+inline constexpr int least_shared_caches = 5;
+// A smaller matrix is over before a prefetcher has paid for being aimed.
+inline constexpr int64_t min_prefetched_matrix_bytes = 2048;
+
+// Whether the hardware follows the source, when a block has so many rows.
+inline bool is_followed(const Matrix& matrix, int64_t rows, const MachineProfile& machine) {
+  return rows <= machine.followed_streams &&
+         matrix.cols.count * matrix.unit_bytes >= followed_run_bytes;
+}
+
+inline bool has_short_rows(const Matrix& matrix) {
+  return magnitude(src_step(matrix.rows)) <= short_run_bytes;
+}
+
+inline int64_t matrix_bytes(const Matrix& matrix) {
+  return matrix.rows.count * matrix.cols.count * matrix.unit_bytes;
+}
+
+inline int schedule_bytes(int64_t from_profile) {
+  return static_cast<int>(lesser(from_profile, max_schedule_bytes));
+}
+
+// The largest power of two, up to a page, that a pitch is a multiple of.
+inline int64_t alignment_of(int64_t pitch_bytes) { return gcd(magnitude(pitch_bytes), page_bytes); }
+
+// Addresses that are a multiple of a page apart compete for the few ways of one set of L1. So this
+// many lines at such a pitch can stay there together.
+inline int64_t lines_kept_in_l1(int64_t pitch_bytes) {
+  constexpr int64_t safe_ways = 8;
+  return safe_ways * page_bytes / alignment_of(pitch_bytes);
+}
+
+inline bool prefetches_stores(const Conditions& conditions) {
+  return 2 * conditions.side_bytes >= conditions.machine.prefetch_stores_from_bytes;
+}
+
+}  // namespace policy
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail
