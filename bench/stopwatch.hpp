@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <numeric>
+#include <random>
 #include <vector>
 
 namespace restride::bench {
@@ -67,11 +69,16 @@ class Stopwatch {
   std::vector<double> samples_;
 };
 
-// The routes take turns, so that they share the machine's moods.
+// The routes take turns, so that they share the machine's moods. Their order changes, since a route
+// feels what the one before left in the caches.
 inline std::vector<double> median_seconds(const std::vector<Route>& routes, int rounds) {
   std::vector<Stopwatch> watches(routes.begin(), routes.end());
+  std::vector<std::size_t> order(watches.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::minstd_rand random(1);
   for (int round = 0; round < rounds; ++round) {
-    for (Stopwatch& watch : watches) watch.sample();
+    std::shuffle(order.begin(), order.end(), random);
+    for (const std::size_t i : order) watches[i].sample();
   }
   std::vector<double> seconds(watches.size());
   std::transform(watches.begin(), watches.end(), seconds.begin(), std::mem_fn(&Stopwatch::seconds));

@@ -13,7 +13,7 @@ inline constexpr int64_t mib = 1 << 20;
 //                                                     prefetching from:      streaming from:                        followed  cached         streamed
 //                                                     blocks       stores    runs         scattered    staged       streams   run     sweep  run
 // Measured with `restride profile`, as the medians of several runs.
-inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    14 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       1024,   256,   256};
+inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256};
 // The same, but the run and the sweep are those that did best over the benchmark, and the sizes for
 // stores and for streamed runs follow from what it showed.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 1,        7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64};
@@ -49,22 +49,22 @@ inline constexpr Family families[] = {
 
 inline namespace RESTRIDE_ISA {
 
-// For a CPU without a row. A core gets only some of a shared cache, and the larger that is, the
-// more cores share it.
+// For a CPU without a row. A core gets only some of a shared cache. A very large one is a server's,
+// which many cores share and which is far from each.
 inline MachineProfile default_profile(const CacheSizes& caches) {
+  const bool is_very_large = caches.last_level_bytes > 40 * mib;
   const int64_t share_bytes =
-      greater(lesser(caches.last_level_bytes / 4, 5 * mib), caches.l2_bytes);
-  return {caches.l1_bytes,
-          caches.l2_bytes,
-          2 * share_bytes,
-          share_bytes,
-          share_bytes,
-          share_bytes,
-          3 * share_bytes / 2,
-          16,
-          256,
-          64,
-          64};
+      greater(is_very_large ? 5 * mib : caches.last_level_bytes / 3, caches.l2_bytes);
+  MachineProfile profile{};
+  profile.l1_bytes = caches.l1_bytes;
+  profile.own_cache_bytes = caches.l2_bytes;
+  profile.prefetch_from_bytes = 2 * share_bytes;
+  profile.prefetch_stores_from_bytes = is_very_large ? 1 : share_bytes;
+  profile.stream_runs_from_bytes = profile.stream_scattered_from_bytes = share_bytes;
+  profile.stream_staged_from_bytes = 2 * share_bytes;
+  profile.followed_streams = 16;
+  profile.cached_run_bytes = profile.sweep_bytes = profile.streamed_run_bytes = 256;
+  return profile;
 }
 
 inline MachineProfile profile_of(const CpuModel& cpu, const CacheSizes& caches) {

@@ -21,26 +21,25 @@ class Profiler {
     RESTRIDE_TRY(dst_.allocate({0, largest_bytes}));
     profile = default_profile(machine_caches());
     profile.followed_streams = followed_streams();
+    profile.streamed_run_bytes = line_bytes;
     const auto with = [&](int64_t MachineProfile::*number, int64_t value) {
       MachineProfile changed = profile;
       changed.*number = value;
       return changed;
     };
-    // Both sides count for these.
-    const auto prefetching_pays_from = [&](int64_t MachineProfile::*from_bytes, Sides sides) {
-      return lesser(never_bytes,
-                    2 * size_from_which({sides, with(from_bytes, never_bytes), Stores::cached},
-                                        {sides, with(from_bytes, 1), Stores::cached}));
-    };
-    // These have too many columns for the hardware to follow, and too many rows.
-    const Sides many_cols{0, 128};
-    const Sides many_rows{256, 0};
-    profile.prefetch_from_bytes = never_bytes;
-    profile.prefetch_stores_from_bytes =
-        prefetching_pays_from(&MachineProfile::prefetch_stores_from_bytes, many_cols);
+    profile.prefetch_from_bytes = profile.prefetch_stores_from_bytes = never_bytes;
+    const bool stores_wait_in_caches = is_faster(
+        {many_cols, with(&MachineProfile::prefetch_stores_from_bytes, 1), Stores::cached},
+        {many_cols, profile, Stores::cached}, cached_bytes(profile), seconds_ / questions);
+    if (stores_wait_in_caches) profile.prefetch_stores_from_bytes = 1;
     profile = with_best_blocks(profile);
-    profile.prefetch_from_bytes =
-        prefetching_pays_from(&MachineProfile::prefetch_from_bytes, many_rows);
+    // Both sides count for this one. Beyond the caches, stores gain from prefetching everywhere.
+    profile.prefetch_stores_from_bytes = 1;
+    profile.prefetch_from_bytes = lesser(
+        never_bytes, 2 * size_from_which({many_rows, profile, Stores::cached},
+                                         {many_rows, with(&MachineProfile::prefetch_from_bytes, 1),
+                                          Stores::cached}));
+    if (!stores_wait_in_caches) profile.prefetch_stores_from_bytes = profile.prefetch_from_bytes;
     const Sides round_pitch{1024, 0};
     if (is_faster({round_pitch, with(&MachineProfile::streamed_run_bytes, policy::short_run_bytes),
                    Stores::streaming},
@@ -68,6 +67,15 @@ class Profiler {
     int64_t rows;
     int64_t cols;
   };
+
+  // Too many for the hardware to follow.
+  static constexpr Sides many_rows{256, 0};
+  static constexpr Sides many_cols{0, 784};
+
+  // Of one side, so that both are together a few times the core's own cache.
+  static int64_t cached_bytes(const MachineProfile& machine) {
+    return clamp(3 * machine.own_cache_bytes / 2, mib, largest_bytes);
+  }
 
   struct Way {
     Sides sides;
@@ -137,12 +145,11 @@ class Profiler {
     return found == std::begin(sizes) ? *found : (found[-1] + *found) / 2;
   }
 
-  // On a transpose whose two sides are together a few times the core's own cache.
   // The run and the sweep depend on each other, so they are tried in pairs.
   MachineProfile with_best_blocks(const MachineProfile& machine) {
-    constexpr std::pair<int, int> others[] = {{1024, 64}, {256, 256}, {1024, 256}, {64, 256}};
-    const int64_t bytes = clamp(3 * machine.own_cache_bytes / 2, mib, largest_bytes);
-    Way best{{0, 784}, machine, Stores::cached};
+    constexpr std::pair<int, int> others[] = {{1024, 256}, {64, 256}, {256, 64}, {1024, 64}};
+    const int64_t bytes = cached_bytes(machine);
+    Way best{many_cols, machine, Stores::cached};
     for (const auto& [run_bytes, sweep_bytes] : others) {
       Way other = best;
       other.machine.cached_run_bytes = run_bytes;

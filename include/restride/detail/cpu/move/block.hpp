@@ -35,6 +35,12 @@ struct Block {
 
 inline namespace RESTRIDE_ISA {
 
+// Whether the kernel has anything to do but load and store.
+RESTRIDE_INLINE bool is_aided(const Block& block) {
+  return block.background != nullptr || block.streams ||
+         (block.src_ahead_bytes | block.dst_ahead_bytes) != 0;
+}
+
 // Calls `move` with each layer as a block. That is a local copy, which stores cannot alias.
 template <class Move>
 RESTRIDE_INLINE void for_each_layer(const Block& block, Move move) {

@@ -20,16 +20,22 @@ namespace policy {
 inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
   if (conditions.stores != Stores::automatic) return conditions.stores == Stores::streaming;
   const MachineProfile& machine = conditions.machine;
-  const bool is_scattered =
-      !has_dense_cols(step.matrix) && step.matrix.cols.count > machine.followed_streams;
-  const bool is_staged = streams_from_stage(step, machine);
-  // A stage costs time, but scattered stores through the cache cost more than runs do.
+  const bool is_scattered = are_stores_scattered(step.matrix, machine);
   const int64_t in_place_bytes =
       is_scattered ? machine.stream_scattered_from_bytes : machine.stream_runs_from_bytes;
-  const int64_t staged_bytes = is_scattered
-                                   ? (in_place_bytes + machine.stream_staged_from_bytes) / 2
-                                   : machine.stream_staged_from_bytes;
-  return conditions.side_bytes >= greater(in_place_bytes, is_staged ? staged_bytes : 0);
+  if (conditions.side_bytes < in_place_bytes) return false;
+  if (!streams_from_stage(step, machine)) return true;
+  // A stage costs time, but scattered stores through the cache cost more than runs do. Not so for
+  // narrow elements, whose tiles leave no time to spare.
+  const bool pays_sooner = is_scattered && step.matrix.unit_bytes > 2;
+  return conditions.side_bytes >= machine.stream_staged_from_bytes ||
+         (pays_sooner && conditions.side_bytes >= 2 * in_place_bytes);
+}
+
+// The partial lines at the two ends of a cast's run get calls and ordinary stores of their own,
+// which outweigh what a short run gains.
+inline bool is_cast_worth_streaming(int64_t run_bytes) {
+  return run_bytes >= (run_bytes % line_bytes == 0 ? long_run_bytes : page_bytes);
 }
 
 inline void shape_units(const MoveStep& step, const Conditions& conditions, Schedule& schedule) {

@@ -56,6 +56,9 @@ class CastChain {
   }
 
  private:
+  // Casts that stream give elements of at most 4 bytes.
+  static constexpr int64_t max_end_bytes = greater(4 * min_cast_run, line_bytes);
+
   CastKernel first_kernel(const Runs& runs) const {
     return magnitude(runs.src_step_bytes) == caster_.src_bytes ? caster_.links[0].kernel
                                                                : caster_.gathering;
@@ -77,9 +80,25 @@ class CastChain {
     const int64_t count = (run.count - begin) & -greater(min_cast_run, line_bytes >> size);
     if (!run.streams || count <= 0 || begin << size != skipped_bytes)
       return run_part(run, 0, run.count, false, constants);
-    run_part(run, 0, begin, false, constants);
+    run_end(run, 0, begin, constants);
     run_part(run, begin, begin + count, true, constants);
-    run_part(run, begin + count, run.count, false, constants);
+    run_end(run, begin + count, run.count, constants);
+  }
+
+  // An ordinary store to a line that is also streamed would wait for memory. So these few elements
+  // are cast elsewhere, together with those that make up a kernel's least run.
+  void run_end(const Runs& run, int64_t begin, int64_t end, const Constants* constants) const {
+    if (begin == end) return;
+    const int64_t first = lesser(begin, run.count - min_cast_run);
+    Byte cast[max_end_bytes];
+    Runs piece{run.src + first * run.src_step_bytes, cast, greater(end - first, min_cast_run),
+               run.src_step_bytes};
+    piece.lanes = run.lanes;
+    if (run.lanes != nullptr) piece.phase = first % run.lanes->period;
+    RESTRIDE_ASSERT(piece.count * caster_.dst_bytes <= max_end_bytes);
+    run_links(piece, constants);
+    std::memcpy(run.dst + begin * caster_.dst_bytes, cast + (begin - first) * caster_.dst_bytes,
+                to_size((end - begin) * caster_.dst_bytes));
   }
 
   // A piece that is too short for a kernel takes in some elements of its neighbour.

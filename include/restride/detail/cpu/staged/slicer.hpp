@@ -148,16 +148,16 @@ class Slicer {
     return has_map_ ? work_.channels.src_count : dst_channels;
   }
 
-  // The loop that would lengthen one side's contiguous pieces, or -1; and their bytes so far.
-  int next_loop(StepOf side, int64_t& piece_bytes) const {
+  // The loop that would lengthen one side's contiguous pieces, or -1; and their length so far.
+  int next_loop(StepOf side, int64_t& piece_length) const {
     int next = -1;
     for (int i = 0; i < channel_loop(); ++i) {
       if (extents_[i] == loop(i).count) continue;
       if (next < 0 || magnitude(loop(i).*side) < magnitude(loop(next).*side)) next = i;
     }
-    piece_bytes = bytes_of(side);
+    piece_length = 1;
     for (int i = 0; next >= 0 && i < loop_count(); ++i) {
-      if (magnitude(loop(i).*side) <= magnitude(loop(next).*side)) piece_bytes *= extents_[i];
+      if (magnitude(loop(i).*side) <= magnitude(loop(next).*side)) piece_length *= extents_[i];
     }
     return next;
   }

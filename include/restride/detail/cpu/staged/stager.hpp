@@ -2,14 +2,13 @@
 // that code out of a program that uses no transform.
 #pragma once
 
+#include "restride/detail/cpu/move/policy.hpp"
 #include "restride/detail/cpu/staged/caster.hpp"
 #include "restride/detail/cpu/staged/staged_step.hpp"
 #include "restride/detail/element/recipe.hpp"
 #include "restride/tier.hpp"
 
 namespace restride::detail {
-
-inline constexpr int64_t min_streamed_run_bytes = 16 * line_bytes;
 
 // A staged step with all that it refers to. A move is null if its side has no stage.
 struct StagedRun {
@@ -32,10 +31,9 @@ struct Stager {
 
 inline namespace RESTRIDE_ISA {
 
-// The two ends of a run get ordinary stores, which would outweigh what a short one gains.
 inline bool casts_stream(const StagedRun& run) {
   return run.schedule.streams && run.write == nullptr && run.caster.streams &&
-         run.step.run_length * run.caster.dst_bytes >= min_streamed_run_bytes;
+         policy::is_cast_worth_streaming(run.step.run_length * run.caster.dst_bytes);
 }
 
 inline bool streams_result(const StagedRun& run) {

@@ -2,6 +2,8 @@
 // network can serve every element size. The last step is shifted back over the one before.
 #pragma once
 
+#include <type_traits>
+
 #include "restride/detail/cpu/move/block.hpp"
 #include "restride/detail/cpu/move/kernels/background_work.hpp"
 #include "restride/detail/cpu/move/kernels/pixel_networks.hpp"
@@ -52,15 +54,25 @@ class Pixels {
  private:
   static constexpr int64_t unwanted = INT64_MIN;
 
-  // The inner loop has no call, so the network's constants can stay in registers.
+  // `step(at, is_shifted, aided)` prefetches, streams and skips unwanted planes only if `aided`.
+  // The inner loops have no call, so the network's constants can stay in registers.
   template <class Step>
-  RESTRIDE_INLINE static void for_each_step(const Block& b, int64_t last, Step step) {
+  RESTRIDE_INLINE static void for_each_step(const Block& b, int64_t last, bool skips_planes,
+                                            Step step) {
     constexpr int64_t turn_bytes = round_up(lines_per_turn * line_bytes / channels, line_bytes);
     const int64_t end = last + step_bytes;
-    for (int64_t done = 0; done < end;) {
+    int64_t done = 0;
+    // With few channels, a step is so short that it would feel even the tests for those.
+    if constexpr (channels <= max_register_channels && simd::lanes > 1) {
+      if (!skips_planes && !is_aided(b)) {
+        for (; done <= last; done += step_bytes) step(done, false, std::false_type());
+      }
+    }
+    while (done < end) {
       const int64_t turn_end = b.background != nullptr ? lesser(done + turn_bytes, end) : end;
       keep_pace(b, turn_bytes * channels / line_bytes);
-      for (; done < turn_end; done += step_bytes) step(lesser(done, last), done > last);
+      for (; done < turn_end; done += step_bytes)
+        step(lesser(done, last), done > last, std::true_type());
     }
   }
 
@@ -68,23 +80,25 @@ class Pixels {
   RESTRIDE_INLINE static void to_pixels(const Block& b, const Network& network,
                                         const int64_t* planes) {
     const int64_t last = b.cols * b.dst_row_step - step_bytes;
-    for_each_step(b, last, [&](int64_t at, bool is_shifted) RESTRIDE_INLINE_LAMBDA {
-      if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
-      simd::Vector vectors[to_size(channels * parts)];
-      RESTRIDE_UNROLL
-      for (int i = 0; i < channels * parts; ++i)
-        vectors[i] = simd::load(b.src + at + planes[i / parts] + i % parts * simd::vector_bytes);
-      if (b.src_ahead_bytes != 0 && at % line_bytes == 0)
-        prefetch_planes(b.src + at + b.src_ahead_bytes, planes);
-      network.to_pixels(vectors);
-      Byte* dst = b.dst + at * channels;
-      if (simd::has_streaming && b.streams && !is_shifted) {
-        network.template store_pixels<simd::stream>(dst, vectors);
-      } else {
-        if (b.dst_ahead_bytes != 0) prefetch_pixels(dst + b.dst_ahead_bytes);
-        network.template store_pixels<simd::store>(dst, vectors);
-      }
-    });
+    for_each_step(
+        b, last, false, [&](int64_t at, bool is_shifted, auto aided) RESTRIDE_INLINE_LAMBDA {
+          if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
+          simd::Vector vectors[to_size(channels * parts)];
+          RESTRIDE_UNROLL
+          for (int i = 0; i < channels * parts; ++i)
+            vectors[i] =
+                simd::load(b.src + at + planes[i / parts] + i % parts * simd::vector_bytes);
+          if (aided && b.src_ahead_bytes != 0 && at % line_bytes == 0)
+            prefetch_planes(b.src + at + b.src_ahead_bytes, planes);
+          network.to_pixels(vectors);
+          Byte* dst = b.dst + at * channels;
+          if (aided && simd::has_streaming && b.streams && !is_shifted) {
+            network.template store_pixels<simd::stream>(dst, vectors);
+          } else {
+            if (aided && b.dst_ahead_bytes != 0) prefetch_pixels(dst + b.dst_ahead_bytes);
+            network.template store_pixels<simd::store>(dst, vectors);
+          }
+        });
   }
 
   RESTRIDE_INLINE static void to_planes(const Block& b, const Network& network,
@@ -98,24 +112,27 @@ class Pixels {
     const int64_t last = pixels * b.dst_row_step - step_bytes;
     // The planes take turns, so together they are as far ahead as the schedule says.
     const int64_t ahead_bytes = round_up(b.dst_ahead_bytes / channels, line_bytes);
-    for_each_step(b, last, [&](int64_t at, bool is_shifted) RESTRIDE_INLINE_LAMBDA {
-      if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
-      simd::Vector vectors[to_size(channels * parts)];
-      network.load_planes(b.src + at * channels, vectors);
-      if (b.src_ahead_bytes != 0) prefetch_pixels(b.src + at * channels + b.src_ahead_bytes);
-      if (simd::vector_bytes == line_bytes && b.streams && !is_shifted) {
-        RESTRIDE_UNROLL
-        for (int i = 0; i < channels; ++i) simd::stream(b.dst + at + planes[i], vectors[i]);
-      } else {
-        RESTRIDE_UNROLL
-        for (int i = 0; i < channels * parts; ++i) {
-          if (planes[i / parts] == unwanted) continue;
-          Byte* dst = b.dst + at + planes[i / parts] + i % parts * simd::vector_bytes;
-          RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
-          simd::store(dst, vectors[i]);
-        }
-      }
-    });
+    for_each_step(b, last, b.cols != channels,
+                  [&](int64_t at, bool is_shifted, auto aided) RESTRIDE_INLINE_LAMBDA {
+                    if constexpr (channels > max_register_channels) RESTRIDE_HIDE("+r", planes);
+                    simd::Vector vectors[to_size(channels * parts)];
+                    network.load_planes(b.src + at * channels, vectors);
+                    if (aided && b.src_ahead_bytes != 0)
+                      prefetch_pixels(b.src + at * channels + b.src_ahead_bytes);
+                    if (aided && simd::vector_bytes == line_bytes && b.streams && !is_shifted) {
+                      RESTRIDE_UNROLL
+                      for (int i = 0; i < channels; ++i)
+                        simd::stream(b.dst + at + planes[i], vectors[i]);
+                    } else {
+                      RESTRIDE_UNROLL
+                      for (int i = 0; i < channels * parts; ++i) {
+                        if (aided && planes[i / parts] == unwanted) continue;
+                        Byte* dst = b.dst + at + planes[i / parts] + i % parts * simd::vector_bytes;
+                        if (aided) RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
+                        simd::store(dst, vectors[i]);
+                      }
+                    }
+                  });
   }
 
   RESTRIDE_INLINE static void prefetch_planes(const Byte* src, const int64_t* planes) {

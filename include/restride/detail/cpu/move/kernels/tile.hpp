@@ -136,9 +136,7 @@ class Tiles {
       // Tiny tensors would feel the tiles' preparations, and often have only strips.
       if (block.rows < Parts::height) return run_strips(block);
       // Even unused, the aids would take a fifth of a wide tier's time on data that is in a cache.
-      if (block.background == nullptr && !block.streams &&
-          (block.src_ahead_bytes | block.dst_ahead_bytes) == 0)
-        return TileSweeps<Bytes, By, false>::run(block);
+      if (!is_aided(block)) return TileSweeps<Bytes, By, false>::run(block);
     }
     TileSweeps<Bytes, By, true>::run(block);
   }

@@ -43,28 +43,43 @@ class TripleTiles {
       const bool at_end = c * Bytes + simd::lane_bytes > b.cols * Bytes;
       const simd::Vector spread = simd::load_repeated(at_end ? tables.spread_late : tables.spread);
       const Byte* src = b.src + c * Bytes - (at_end ? excess_bytes : 0);
-      const int64_t ahead_bytes = b.dst_ahead_bytes != 0 ? width * b.dst_col_step : 0;
-      for (int64_t row = 0; row < b.rows; row += height) {
-        const int64_t r = lesser(row, b.rows - height);
-        if (row % turn_rows == 0)
-          keep_pace(b, divide_up(lesser(turn_rows, b.rows - row) * used_bytes, line_bytes));
+      Byte* dst_cols[to_size(width)];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) dst_cols[i] = b.dst + b.dst_cols[c + i];
+      const auto move_panel = [&](int64_t row, bool has_room) RESTRIDE_INLINE_LAMBDA {
         simd::Vector cols[to_size(width)];
         RESTRIDE_UNROLL
         for (int i = 0; i < width; ++i) {
           const auto address = [&](int lane) RESTRIDE_INLINE_LAMBDA {
-            return src + b.src_rows[r + i + lane * width];
+            return src + b.src_rows[row + i + lane * width];
           };
           cols[i] = simd::shuffle_bytes(simd::load_lanes(address), spread);
         }
         simd::transpose_lanes<slot_bytes>(cols);
-        const bool has_room = (r + height) * Bytes + excess_bytes <= b.rows * Bytes;
         RESTRIDE_UNROLL
-        for (int i = 0; i < width; ++i) {
-          Byte* dst = b.dst + b.dst_cols[c + i] + r * Bytes;
-          RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
-          store(dst, simd::permute_bytes(cols[i], pack), has_room);
-        }
+        for (int i = 0; i < width; ++i)
+          store(dst_cols[i] + row * Bytes, simd::permute_bytes(cols[i], pack), has_room);
+      };
+      // A panel that starts above this row has room for its excess in the rows below it.
+      const int64_t roomy_end = b.rows - height - divide_up(excess_bytes, Bytes) + 1;
+      int64_t row = 0;
+      while (row < b.rows) {
+        const int64_t turn_end = lesser(row + turn_rows, b.rows);
+        keep_pace(b, divide_up((turn_end - row) * used_bytes, line_bytes));
+        if (b.dst_ahead_bytes != 0) prefetch_next_panel(b, dst_cols, row, turn_end);
+        for (const int64_t end = lesser(turn_end, roomy_end); row < end; row += height)
+          move_panel(row, true);
+        for (; row < turn_end; row += height) move_panel(lesser(row, b.rows - height), false);
       }
+    }
+  }
+
+  RESTRIDE_INLINE static void prefetch_next_panel(const Block& b, Byte* const* dst_cols,
+                                                  int64_t top, int64_t bottom) {
+    for (int64_t bytes = top * Bytes; bytes < bottom * Bytes; bytes += line_bytes) {
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i)
+        RESTRIDE_PREFETCH_L1(dst_cols[i] + width * b.dst_col_step + bytes);
     }
   }
 

@@ -12,17 +12,28 @@ inline bool goes_down_columns(const MachineProfile& machine) {
   return machine.sweep_bytes <= line_bytes;
 }
 
-// Whether one tile has too many lines of this side for L1 to keep until it comes back to them.
-inline bool is_crowded(const Matrix& matrix, int64_t pitch_bytes) {
-  return lines_kept_in_l1(pitch_bytes) <= line_bytes / matrix.unit_bytes;
+inline int64_t tile_side(const Matrix& matrix) { return line_bytes / matrix.unit_bytes; }
+
+// Whether so many lines of one side leave L1 no room to keep them until a kernel comes back.
+inline bool are_crowded(int64_t lines, int64_t pitch_bytes) {
+  return lines_kept_in_l1(pitch_bytes, lines + 1) <= lines;
+}
+
+inline bool are_rows_crowded(const Matrix& matrix) {
+  return are_crowded(tile_side(matrix), src_step(matrix.rows));
 }
 
 // Whole tiles need fewer loads, which outweighs a few spills. But narrow elements spill everything,
 // and where only the columns are crowded, fewer of them at a time are better.
 inline bool takes_whole_tiles(const Matrix& matrix) {
-  if (is_crowded(matrix, src_step(matrix.rows))) return true;
-  return matrix.unit_bytes > 2 &&
-         lines_kept_in_l1(dst_step(matrix.cols)) > 2 * line_bytes / matrix.unit_bytes;
+  return are_rows_crowded(matrix) ||
+         (matrix.unit_bytes > 2 && !are_crowded(2 * tile_side(matrix), dst_step(matrix.cols)));
+}
+
+// As many columns of one tile as L1 keeps open.
+inline int uncrowded_sweep_bytes(const Matrix& matrix) {
+  const int64_t cols = lines_kept_in_l1(dst_step(matrix.cols), tile_side(matrix));
+  return static_cast<int>(greater(cols * matrix.unit_bytes, lane_bytes));
 }
 
 // Some memories share out their work by address, in such a way that lone lines at a round pitch all
@@ -73,19 +84,13 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
   if (!schedule.prefetches_next_src || !is_in_place) schedule.block_bytes *= 2;
 }
 
-// Short rows stay in L1, so there a sweep that is narrower than a tile costs little.
-inline int uncrowded_sweep_bytes(const Matrix& matrix) {
-  if (!has_short_rows(matrix)) return line_bytes;
-  return static_cast<int>(
-      clamp(lines_kept_in_l1(dst_step(matrix.cols)) * matrix.unit_bytes, lane_bytes, line_bytes));
-}
-
 inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
                                        Schedule& schedule) {
   const bool is_narrow = matrix.unit_bytes <= 2;
   if (is_narrow || goes_down_columns(machine)) {
-    // One tile of narrow elements has as many rows and columns as L1 keeps open.
-    schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
+    // One tile of narrow elements has as many rows and columns as L1 keeps open. Short rows stay
+    // there, so that an even narrower sweep costs little.
+    schedule.sweep_bytes = has_short_rows(matrix) ? uncrowded_sweep_bytes(matrix) : line_bytes;
     const bool is_cut = schedule.sweep_bytes < line_bytes;
     if (is_cut || !goes_down_columns(machine)) schedule.run_bytes = short_run_bytes;
     schedule.dst_ahead_bytes = is_narrow && !is_cut ? line_bytes : 0;
@@ -109,8 +114,17 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
   if (conditions.residence == Residence::own_cache)
     return shape_squares_in_own_cache(matrix, machine, schedule);
   schedule.block_bytes *= 2;
-  if (share_alignment(matrix.cols.loops))
+  // Partial lines, and columns that evict each other, make it worth staying longer with each.
+  if (share_alignment(matrix.cols.loops) && !are_crowded(tile_side(matrix), dst_step(matrix.cols)))
     schedule.run_bytes = schedule_bytes(machine.cached_run_bytes);
+  // Panels of narrow elements come back to each column's line several times. If L1 cannot keep them
+  // all, fewer columns go down as many rows as it can keep.
+  const bool is_narrow = matrix.unit_bytes <= 2;
+  if (is_narrow && !schedule.whole_tiles && !prefetches_stores(conditions) &&
+      uncrowded_sweep_bytes(matrix) < line_bytes) {
+    schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
+    schedule.run_bytes = static_cast<int>(2 * line_bytes * matrix.unit_bytes);
+  }
   const bool has_many_cols = matrix.cols.count > machine.followed_streams;
   // The hardware keeps up longer with a source that is read almost in order.
   const bool is_read_in_order =
@@ -120,12 +134,20 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
                                       conditions.side_bytes >= machine.prefetch_from_bytes
                                 : 2 * conditions.side_bytes >= machine.prefetch_from_bytes;
   schedule.prefetches_next_src = falls_behind && !is_followed(matrix, matrix.rows.count, machine);
+  // Once rows this short have been prefetched, they are close at hand in any order, and it is the
+  // stores that gain from fewer open columns.
+  if (schedule.prefetches_next_src && conditions.residence == Residence::memory &&
+      magnitude(src_step(matrix.rows)) <= long_run_bytes)
+    schedule.sweep_bytes = line_bytes;
   // While the destination is mostly in some cache, the kernel's own prefetching is enough. That
   // falls behind sooner where a tile has more lines: with narrow elements, or at an odd pitch.
-  const bool has_more_lines = matrix.unit_bytes <= 2 || !share_alignment(matrix.cols.loops);
-  schedule.prefetches_next_dst =
-      !has_dense_cols(matrix) && has_many_cols &&
+  const bool has_more_lines = is_narrow || !share_alignment(matrix.cols.loops);
+  const bool is_far =
       conditions.side_bytes >= (has_more_lines ? 1 : 3) * machine.prefetch_from_bytes;
+  schedule.prefetches_next_dst =
+      are_stores_scattered(matrix, machine) &&
+      (conditions.residence == Residence::memory ? is_far || is_narrow
+                                                 : is_far && !has_dense_cols(matrix));
 }
 
 }  // namespace policy

@@ -37,6 +37,13 @@ inline bool has_short_rows(const Matrix& matrix) {
   return magnitude(src_step(matrix.rows)) <= short_run_bytes;
 }
 
+// Whether the stores go to more places at a time than the hardware follows. Short columns that
+// follow each other are one run.
+inline bool are_stores_scattered(const Matrix& matrix, const MachineProfile& machine) {
+  const bool is_one_run = has_dense_cols(matrix) && dst_step(matrix.cols) <= long_run_bytes;
+  return !is_one_run && matrix.cols.count > machine.followed_streams;
+}
+
 inline int64_t matrix_bytes(const Matrix& matrix) {
   return matrix.rows.count * matrix.cols.count * matrix.unit_bytes;
 }
@@ -48,11 +55,17 @@ inline int schedule_bytes(int64_t from_profile) {
 // The largest power of two, up to a page, that a pitch is a multiple of.
 inline int64_t alignment_of(int64_t pitch_bytes) { return gcd(magnitude(pitch_bytes), page_bytes); }
 
-// Addresses that are a multiple of a page apart compete for the few ways of one set of L1. So this
-// many lines at such a pitch can stay there together.
-inline int64_t lines_kept_in_l1(int64_t pitch_bytes) {
-  constexpr int64_t safe_ways = 8;
-  return safe_ways * page_bytes / alignment_of(pitch_bytes);
+// How many lines at a pitch can stay in L1 together, up to `most`. Those at about the same place in
+// their pages compete for the few ways of one set.
+inline int64_t lines_kept_in_l1(int64_t pitch_bytes, int64_t most) {
+  constexpr int safe_ways = 8;
+  if (magnitude(pitch_bytes) < line_bytes) return most;
+  Byte used_ways[page_bytes / line_bytes] = {};
+  for (int64_t lines = 0; lines < most; ++lines) {
+    const int64_t place = lines * (pitch_bytes & (page_bytes - 1)) & (page_bytes - 1);
+    if (++used_ways[place / line_bytes] > safe_ways) return lines;
+  }
+  return most;
 }
 
 inline bool prefetches_stores(const Conditions& conditions) {

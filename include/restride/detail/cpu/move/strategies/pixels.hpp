@@ -51,19 +51,25 @@ inline bool can_run(const Shape& shape, const Matrix& matrix) {
          (shape.channels >= 2 && shape.channels * matrix.unit_bytes <= lane_bytes);
 }
 
-inline double cost(const Shape& shape, const Matrix& matrix, const MoveKernels& kernels) {
+inline double cost(const Shape& shape, Towards towards, const Matrix& matrix,
+                   const MoveKernels& kernels) {
   const bool rotates = fixed_network(matrix, shape.slots, kernels).interleave == nullptr;
   const int rounds = log2_of(ceil_power_of_two(shape.slots));
   const int permutes = shape.slots % 2 == 0 ? 2 : 1;
   const double vector_cycles = rotates ? 0.5 + (permutes + rounds) * (kernels.has_masks ? 0.5 : 0.8)
                                : shape.slots == 3 && kernels.permuted_bytes == 0 ? 5
                                                                                  : 1 + rounds;
+  // Pixels that rotate within lanes are loaded one lane at a time. That shows once there are so
+  // many channels that the registers spill.
+  const bool loads_by_lanes =
+      rotates && towards == Towards::planes && kernels.permuted_bytes < kernels.vector_bytes;
+  const double insert_cycles = loads_by_lanes && shape.slots > 8 ? 1.5 : 0;
   const double widening_cycles = matrix.rows.listed && matrix.cols.listed ? 5 : 2;
   const bool has_line_each = magnitude(shape.pixel_step_bytes) > 2 * line_bytes ||
                              (shape.is_widened && magnitude(shape.pixel_step_bytes) > line_bytes);
-  const double pixel_cycles =
-      (shape.is_widened ? widening_cycles : 0) + (has_line_each ? 4 : 0) +
-      per_vector(vector_cycles, kernels) * static_cast<double>(shape.slots * matrix.unit_bytes);
+  const double pixel_cycles = (shape.is_widened ? widening_cycles : 0) + (has_line_each ? 4 : 0) +
+                              per_vector(vector_cycles + insert_cycles, kernels) *
+                                  static_cast<double>(shape.slots * matrix.unit_bytes);
   const double start_cycles =
       20 + (rotates ? 4.0 * permutes * static_cast<double>(shape.slots) : 0);
   return pixel_cycles / static_cast<double>(shape.channels * matrix.unit_bytes) *
@@ -118,7 +124,7 @@ inline bool fit(Matrix& matrix, const MoveKernels& kernels) {
 }
 
 inline double cost(const Matrix& matrix, const MoveKernels& kernels) {
-  return pixels::cost(shape_of(matrix, kernels), matrix, kernels);
+  return pixels::cost(shape_of(matrix, kernels), Towards::pixels, matrix, kernels);
 }
 
 inline void equip(MoveStep& step, const MoveKernels& kernels) {
@@ -168,7 +174,7 @@ inline bool fit(Matrix& matrix, const MoveKernels& kernels) {
 }
 
 inline double cost(const Matrix& matrix, const MoveKernels& kernels) {
-  return pixels::cost(shape_of(matrix, kernels), matrix, kernels);
+  return pixels::cost(shape_of(matrix, kernels), Towards::planes, matrix, kernels);
 }
 
 inline void equip(MoveStep& step, const MoveKernels& kernels) {

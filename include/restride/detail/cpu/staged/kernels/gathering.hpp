@@ -80,8 +80,16 @@ class ByteGatherer {
 
 template <class To>
 void gathering(const Runs& runs, const CastSettings& settings, const Constants& constants) {
-  apply_formula<max_gathered_step, To>(runs, settings, constants,
-                                       ByteGatherer(runs.src_step_bytes));
+  const ByteGatherer gatherer(runs.src_step_bytes);
+  if ((runs.src_ahead_bytes | runs.dst_ahead_bytes) != 0 || runs.streams || runs.lanes != nullptr ||
+      settings.scaling != Scaling::multiply)
+    return apply_formula<max_gathered_step, To>(runs, settings, constants, gatherer);
+  // This loop is short enough to feel its choices. Given as constants, they are compiled away.
+  Runs plain{runs.src, runs.dst, runs.count, runs.src_step_bytes};
+  plain.repeat = runs.repeat;
+  CastSettings multiplying = settings;
+  multiplying.scaling = Scaling::multiply;
+  apply_formula<max_gathered_step, To>(plain, multiplying, constants, gatherer);
 }
 
 }  // namespace casts
