@@ -13,6 +13,7 @@
 #define RESTRIDE_NOINLINE __attribute__((noinline))
 #define RESTRIDE_COLD __attribute__((cold))
 #define RESTRIDE_USUALLY(condition) __builtin_expect(static_cast<bool>(condition), true)
+#define RESTRIDE_SELDOM(condition) __builtin_expect(static_cast<bool>(condition), false)
 // The address may be an integer.
 #define RESTRIDE_PREFETCH_L1(address) \
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3)
@@ -24,6 +25,7 @@
 #define RESTRIDE_NOINLINE __declspec(noinline)
 #define RESTRIDE_COLD
 #define RESTRIDE_USUALLY(condition) (condition)
+#define RESTRIDE_SELDOM(condition) (condition)
 #define RESTRIDE_PREFETCH_L1(address) static_cast<void>(address)
 #define RESTRIDE_PREFETCH_L2(address) static_cast<void>(address)
 #endif

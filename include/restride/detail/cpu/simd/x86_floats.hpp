@@ -137,7 +137,7 @@ RESTRIDE_INLINE Words gather_words(Vector bytes, Vector indices) {
 
 template <int Count>
 RESTRIDE_INLINE void store_all(Byte* dst, const Vector* vectors, bool streams) {
-  if (streams) {
+  if (RESTRIDE_SELDOM(streams)) {
     RESTRIDE_UNROLL
     for (std::size_t i = 0; i < Count; ++i) stream(dst + i * sizeof(Vector), vectors[i]);
   } else {

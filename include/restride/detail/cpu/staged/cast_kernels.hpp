@@ -74,6 +74,7 @@ inline CastKernel find_nearest_float(DType from, DType to) {
     return for_type<std::uint32_t, double>(
         from, [](auto type) { return nearest_float<decltype(type), float>; });
   }
+  if (from == dtype::bf16) return bf16_to_f64;
   return for_type<std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::uint32_t,
                   std::int32_t, float>(
       from, [](auto type) { return nearest_float<decltype(type), double>; });

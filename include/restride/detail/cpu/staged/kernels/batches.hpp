@@ -2,6 +2,7 @@
 #pragma once
 
 #include "restride/detail/cpu/move/matrix.hpp"
+#include "restride/detail/cpu/simd/simd.hpp"
 #include "restride/detail/cpu/staged/cast_kernel.hpp"
 
 namespace restride::detail {
@@ -38,8 +39,11 @@ RESTRIDE_INLINE void for_each_batch(const Runs& runs, int64_t src_step_bytes, St
     start(0);
     for (bool has_rest = overlap != 0;; has_rest = false) {
       do {
-        prefetch<Batch * MostSrcBytes>(src, src_ahead_bytes);
-        prefetch<Batch * to_bytes>(dst, dst_ahead_bytes);
+        // A loop that waits for memory has time for a jump, and one in a cache does not.
+        if (RESTRIDE_SELDOM((src_ahead_bytes | dst_ahead_bytes) != 0)) {
+          prefetch<Batch * MostSrcBytes>(src, src_ahead_bytes);
+          prefetch<Batch * to_bytes>(dst, dst_ahead_bytes);
+        }
         convert(src, dst);
         src += Batch * src_step_bytes;
         dst += Batch * to_bytes;
@@ -62,10 +66,10 @@ RESTRIDE_INLINE void for_each_batch(const Runs& runs, Convert convert) {
 }
 
 // A fixed count and no aliasing are what lets compilers vectorise this at -O2.
-template <class From, class To, class Function>
-RESTRIDE_INLINE void map_batch(const Byte* __restrict src, Byte* __restrict dst,
+template <class From, class To, std::size_t Count, class Function>
+RESTRIDE_INLINE void map_piece(const Byte* __restrict src, Byte* __restrict dst,
                                Function function) {
-  for (std::size_t i = 0; i < to_size(min_cast_run); ++i)
+  for (std::size_t i = 0; i < Count; ++i)
     write_element<To>(dst + i * sizeof(To), function(read_element<From>(src + i * sizeof(From))));
 }
 
@@ -73,8 +77,16 @@ RESTRIDE_INLINE void map_batch(const Byte* __restrict src, Byte* __restrict dst,
 // that no compiler flag can change the meaning of.
 template <class From, class To, class Function>
 RESTRIDE_INLINE void map_elements(const Runs& runs, Function function) {
+  // With two lanes, widening this much would be mostly moves between them, which can be slow. Given
+  // one lane of the source at a time, compilers stay within it.
+  constexpr bool by_lanes = simd::lanes == 2 && sizeof(To) >= 4 * sizeof(From);
+  constexpr std::size_t piece = by_lanes ? simd::lane_bytes / sizeof(From) : min_cast_run;
   for_each_batch<From, To>(runs, [=](const Byte* src, Byte* dst) RESTRIDE_INLINE_LAMBDA {
-    map_batch<From, To>(src, dst, function);
+    RESTRIDE_UNROLL
+    for (std::size_t i = 0; i < to_size(min_cast_run); i += piece) {
+      if (by_lanes) RESTRIDE_HIDE("+r", src);
+      map_piece<From, To, piece>(src + i * sizeof(From), dst + i * sizeof(To), function);
+    }
   });
 }
 

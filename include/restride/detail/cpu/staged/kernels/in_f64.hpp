@@ -50,7 +50,7 @@ RESTRIDE_INLINE void map_runs_of_longs(const Runs& runs, Convert convert) {
       alignas(line_bytes) Byte wide[8 * min_cast_run];
       map_longs(src, wide, convert);
       using Wide = std::conditional_t<std::is_same_v<To, float>, double, std::uint64_t>;
-      map_batch<Wide, To>(wide, dst, [](Wide value) { return static_cast<To>(value); });
+      map_piece<Wide, To, min_cast_run>(wide, dst, [](Wide value) { return static_cast<To>(value); });
     }
   });
 }
@@ -89,6 +89,14 @@ template <class From, class To>
 void nearest_float(const Runs& runs, const CastSettings& /*settings*/,
                    const Constants& /*constants*/) {
   map_elements<From, To>(runs, [](From value) { return static_cast<To>(value); });
+}
+
+// By way of f32, two kernels would take longer than a plain loop does.
+inline void bf16_to_f64(const Runs& runs, const CastSettings& /*settings*/,
+                        const Constants& /*constants*/) {
+  map_elements<std::uint16_t, double>(runs, [](std::uint16_t bits) {
+    return static_cast<double>(bit_cast<float>(std::uint32_t{bits} << 16));
+  });
 }
 
 inline void f64_to_odd_f32(const Runs& runs, const CastSettings& /*settings*/,
