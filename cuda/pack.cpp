@@ -74,7 +74,7 @@ class BatchQueuer {
                     {}};
     const Transform transform = transform_from(image.pixel_format, batch_.packing);
     for (int c = 0; c < axis('C').extent; ++c) {
-      const int64_t source = Access::state(transform).map.sources[c];
+      const int64_t source = source_channel(Access::state(transform), c);
       picture.source_offsets_bytes[c] = source < 0
                                             ? Picture::lacks_channel
                                             : static_cast<std::uint8_t>(source * image.dtype.bytes);

@@ -169,7 +169,7 @@ struct Request {
 
   Status read(Chain chain, const restride_options* given) {
     if (given != nullptr) RESTRIDE_TRY(read_options(*given, to, options));
-    RESTRIDE_TRY(check_count("length of the chain", chain.count, max_stages));
+    RESTRIDE_TRY(check_count("length of the chain", chain.count, max_actions));
     RESTRIDE_TRY(check_list("transforms", chain.transforms, chain.count));
     if (given != nullptr && given->transform != nullptr) {
       if (chain.count != 0)

@@ -97,6 +97,10 @@ TEST_F(FormatNames, EachFollowsItsOwnersFormula) {
       return x['C'] / pack * up(height * width * pack, 8) + (x['H'] * width + x['W']) * pack +
              x['C'] % pack;
     });
+    expect(Format("elempack", pack), dtype::f16, "CDHW", {8, 3, height, width}, [=](Extents& x) {
+      return x['C'] / pack * up(3 * height * width * pack, 8) +
+             ((x['D'] * height + x['H']) * width + x['W']) * pack + x['C'] % pack;
+    });
   }
   expect("FRACTAL_NZ", dtype::i8, "MN", {20, 70}, [](Extents& x) {
     return ((x['N'] / 32 * 2 + x['M'] / 16) * 16 + x['M'] % 16) * 32 + x['N'] % 32;

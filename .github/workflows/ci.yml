@@ -16,7 +16,7 @@ jobs:
       matrix:
         stages:
           - tests gpu toolkits bench packaging old_cpus fast_math
-          - lint
+          - lint structure
           - sanitizers threads
           - aarch64 armhf s390x mingw
     env:

@@ -68,7 +68,7 @@ struct EarlierPasses {
   };
 
   Index count;
-  Pass passes[max_stages - 1];
+  Pass passes[max_actions - 1];
 };
 
 template <Index Capacity>

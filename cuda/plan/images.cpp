@@ -104,8 +104,7 @@ Elements set_converting(const Pictures& pictures, const Batch& batch, const Reci
   for (int c = 0; c < channels.extent; ++c) {
     job.channels[c] = {slot_offset_bytes(channels, channels.first + c),
                        border_element(batch, recipe, c)};
-    if (channel_letters(batch.packing.pixel_format)[to_size(c)] == 'A')
-      job.alpha = constant_element(recipe, c);
+    if (is_alpha(batch, c)) job.alpha = constant_element(recipe, c);
   }
   const auto [src_bits, dst_bits] = address_bits(pictures, batch, "CHW");
   return {static_cast<Index>(from.bytes), static_cast<Index>(to.bytes), 1,

@@ -66,8 +66,8 @@ class OwningPlan : private Plan {
   RESTRIDE_PER_ISA void for_each_long_list(Visit visit) {
     detail::Recipe* recipe = state().checked.recipe.get();
     if (!ok() || recipe == nullptr) return;
-    for (detail::Stage& stage : recipe->spec.stages) {
-      for (Values* list : {&stage.shift, &stage.factor}) {
+    for (detail::Action& action : recipe->spec.actions) {
+      for (Values* list : {&action.shift, &action.factor}) {
         if (list->size() > Values::max_copied) visit(*list);
       }
     }

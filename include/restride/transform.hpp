@@ -19,10 +19,10 @@ enum class Units {
 
 namespace detail {
 
-inline constexpr int max_stages = 3;
+inline constexpr int max_actions = 3;
 
 // What one of Transform's factories makes. then() puts several in a row.
-struct Stage {
+struct Action {
   enum class Kind { cast, affine, normalise, denormalise, quantise, dequantise };
 
   Kind kind;
@@ -40,15 +40,15 @@ struct ChannelMap {
   bool needs_mixing;       // Colour was to become grey, which no map can do.
   bool constant_is_alpha;  // It depends on the dtype, and `constant` is not used.
   double constant;
-  // The stages that channels() was called on. Later ones transform the constant too.
-  int first_stage;
-  int end_stage;
+  // The actions that channels() was called on. Later ones transform the constant too.
+  int first_action;
+  int end_action;
 };
 
 // A Transform as the user gave it. Whatever is wrong with it is reported when it meets its layouts.
 struct TransformSpec {
-  Stage stages[max_stages];
-  int stage_count;
+  Action actions[max_actions];
+  int action_count;
   char axis;
   bool saturates;
   ChannelMap map;
@@ -58,8 +58,8 @@ struct TransformSpec {
 inline namespace RESTRIDE_ISA {
 
 constexpr bool is_per_channel(const TransformSpec& spec) {
-  for (int i = 0; i < spec.stage_count; ++i) {
-    if (spec.stages[i].shift.size() != 1 || spec.stages[i].factor.size() != 1) return true;
+  for (int i = 0; i < spec.action_count; ++i) {
+    if (spec.actions[i].shift.size() != 1 || spec.actions[i].factor.size() != 1) return true;
   }
   return false;
 }
@@ -68,15 +68,15 @@ constexpr bool has_channel_axis(const TransformSpec& spec) {
   return is_per_channel(spec) || spec.map.is_set;
 }
 
-// Says whose order of channels the constants of all stages are in.
+// Says whose order of channels the constants of all actions are in.
 constexpr void describe_source(TransformSpec& spec, bool source) {
-  for (Stage& stage : spec.stages) stage.describes_source = source;
+  for (Action& action : spec.actions) action.describes_source = source;
 }
 
 constexpr const char* flaw_of_chain(const TransformSpec& a, const TransformSpec& b) {
   if (a.flaw != nullptr || b.flaw != nullptr) return a.flaw != nullptr ? a.flaw : b.flaw;
-  if (a.stage_count + b.stage_count > max_stages) return "a chain has at most 3 transforms";
-  if (a.stages[a.stage_count - 1].kind == Stage::Kind::quantise)
+  if (a.action_count + b.action_count > max_actions) return "a chain has at most 3 transforms";
+  if (a.actions[a.action_count - 1].kind == Action::Kind::quantise)
     return "only the last transform of a chain can quantise";
   if (a.map.is_set && b.map.is_set) return "a chain has at most one channel map";
   if (has_channel_axis(a) && has_channel_axis(b) && a.axis != b.axis)
@@ -93,10 +93,10 @@ constexpr void chain(TransformSpec& a, TransformSpec b) {
   if (b.map.is_set) {
     describe_source(a, true);
     a.map = b.map;
-    a.map.first_stage += a.stage_count;
-    a.map.end_stage += a.stage_count;
+    a.map.first_action += a.action_count;
+    a.map.end_action += a.action_count;
   }
-  for (int i = 0; i < b.stage_count; ++i) a.stages[a.stage_count++] = b.stages[i];
+  for (int i = 0; i < b.action_count; ++i) a.actions[a.action_count++] = b.actions[i];
   a.saturates = b.saturates;
 }
 
@@ -196,7 +196,7 @@ class Transform {
   /// QuantizeLinear.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform exact() const {
     Transform result = *this;
-    for (detail::Stage& stage : result.state_.stages) stage.exact = true;
+    for (detail::Action& action : result.state_.actions) action.exact = true;
     return result;
   }
 
@@ -214,7 +214,7 @@ class Transform {
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Transform channels(const IntList& sources,
                                                               double constant = 0) const {
     Transform result = *this;
-    result.state_.map = {true, sources, 0, false, false, constant, 0, state_.stage_count};
+    result.state_.map = {true, sources, 0, false, false, constant, 0, state_.action_count};
     return result;
   }
 
@@ -231,15 +231,15 @@ class Transform {
     const bool needs_mixing = to == PixelFormat::grey && from != PixelFormat::grey;
     Transform result = *this;
     result.state_.map = {true, map, channel_count(from), needs_mixing, true,
-                         0,    0,   state_.stage_count};
+                         0,    0,   state_.action_count};
     return result;
   }
 
  private:
   friend struct detail::Access;
-  using Kind = detail::Stage::Kind;
+  using Kind = detail::Action::Kind;
 
-  RESTRIDE_PER_ISA static constexpr detail::Stage unused_stage() {
+  RESTRIDE_PER_ISA static constexpr detail::Action unused_action() {
     return {Kind::cast, 0, 1, Units::pixels, false, false};
   }
 
@@ -247,8 +247,8 @@ class Transform {
                                        Units units, char axis)
       : state_{{{kind, shift, factor, units, kind == Kind::denormalise || kind == Kind::dequantise,
                  false},
-                unused_stage(),
-                unused_stage()},
+                unused_action(),
+                unused_action()},
                1,
                detail::upper_case(axis),
                true,

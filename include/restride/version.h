@@ -4,7 +4,7 @@
 
 // CMake reads the project's version from these three lines.
 #define RESTRIDE_VERSION_MAJOR 0
-#define RESTRIDE_VERSION_MINOR 1
+#define RESTRIDE_VERSION_MINOR 2
 #define RESTRIDE_VERSION_PATCH 0
 
 #define RESTRIDE_VERSION_STRING              \

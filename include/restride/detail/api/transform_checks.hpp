@@ -12,7 +12,7 @@ inline namespace RESTRIDE_ISA {
 inline Status check_transformed(const Layout& from, const Layout& to, const Transform& transform,
                                 const Options& options, Lifetime lifetime, Checked& checked) {
   const TransformSpec& spec = Access::state(transform);
-  const bool only_casts = spec.stage_count == 1 && spec.stages[0].kind == Stage::Kind::cast &&
+  const bool only_casts = spec.action_count == 1 && spec.actions[0].kind == Action::Kind::cast &&
                           !spec.map.is_set && spec.flaw == nullptr;
   if (only_casts && from.dtype() == to.dtype()) return check_move(from, to, options, checked);
 

@@ -1,7 +1,7 @@
 // What a back end sees of a Transform: a few passes, and each channel's constants and source.
 //
-// The stages of a chain are each (x - offset) * scale, so they fold into a single pass of that
-// form. Exact mode promises the roundings of separate calls, so there each stage stays a pass.
+// The actions of a chain are each (x - offset) * scale, so they fold into a single pass of that
+// form. Exact mode promises the roundings of separate calls, so there each action stays a pass.
 // Either way the tensor is read and written once.
 #pragma once
 
@@ -18,8 +18,8 @@ struct Pass {
   Way way;
   Scaling scaling;
   double divisor;
-  int first_stage;
-  int end_stage;
+  int first_action;
+  int end_action;
 };
 
 struct Recipe {
@@ -29,20 +29,23 @@ struct Recipe {
   TransformSpec spec;  // Without a channel map that changes nothing.
   DType from;
   DType to;
-  FixedVector<Pass, max_stages> passes;  // Between two of them, an element is an f32.
+  FixedVector<Pass, max_actions> passes;  // Between two of them, an element is an f32.
 };
 
 inline namespace RESTRIDE_ISA {
 
-// The dtype that a stage reads. For one past the last stage, it is the destination's.
-inline DType dtype_before(const Recipe& recipe, int stage) {
-  return stage == 0 ? recipe.from : stage == recipe.spec.stage_count ? recipe.to : dtype::f32;
+// The dtype that an action reads. For one past the last action, it is the destination's.
+inline DType dtype_before(const Recipe& recipe, int action) {
+  return action == 0 ? recipe.from : action == recipe.spec.action_count ? recipe.to : dtype::f32;
 }
 
 // The source channel of a destination channel, or Transform::constant_channel.
+inline int64_t source_channel(const TransformSpec& spec, int64_t channel) {
+  return spec.map.is_set ? spec.map.sources[static_cast<int>(channel)] : channel;
+}
+
 inline int64_t source_channel(const Recipe& recipe, int64_t channel) {
-  const ChannelMap& map = recipe.spec.map;
-  return map.is_set ? map.sources[static_cast<int>(channel)] : channel;
+  return source_channel(recipe.spec, channel);
 }
 
 // Whether it leaves every bit as it is, so that a plain move will do.
@@ -50,44 +53,45 @@ inline bool only_moves(const Recipe& recipe) {
   return recipe.passes.size() == 1 && recipe.passes[0].way == Way::copy && !recipe.spec.map.is_set;
 }
 
-// The pixel value that a stage's mean and deviation call 1.
-inline double unit_of(const Recipe& recipe, int stage) {
-  const Stage& given = recipe.spec.stages[stage];
+// The pixel value that an action's mean and deviation call 1.
+inline double unit_of(const Recipe& recipe, int action) {
+  const Action& given = recipe.spec.actions[action];
   if (given.units == Units::pixels) return 1;
-  return full_scale(dtype_before(recipe, given.kind == Stage::Kind::normalise ? stage : stage + 1));
+  return full_scale(
+      dtype_before(recipe, given.kind == Action::Kind::normalise ? action : action + 1));
 }
 
-inline Pass pass_of(const Recipe& recipe, int first_stage, int end_stage) {
-  using Kind = Stage::Kind;
+inline Pass pass_of(const Recipe& recipe, int first_action, int end_action) {
+  using Kind = Action::Kind;
   bool only_casts = true;
-  for (int i = first_stage; i < end_stage; ++i)
-    only_casts = only_casts && recipe.spec.stages[i].kind == Kind::cast;
-  const Stage& last = recipe.spec.stages[end_stage - 1];
+  for (int i = first_action; i < end_action; ++i)
+    only_casts = only_casts && recipe.spec.actions[i].kind == Kind::cast;
+  const Action& last = recipe.spec.actions[end_action - 1];
   const bool divides = last.exact && (last.kind == Kind::normalise || last.kind == Kind::quantise);
-  const DType from = dtype_before(recipe, first_stage);
-  const DType to = dtype_before(recipe, end_stage);
+  const DType from = dtype_before(recipe, first_action);
+  const DType to = dtype_before(recipe, end_action);
   return {from,
           to,
           way_of(from, to, only_casts, last.kind == Kind::quantise),
           only_casts ? Scaling::none
           : divides  ? Scaling::divide
                      : Scaling::multiply,
-          divides ? unit_of(recipe, first_stage) : 1,
-          first_stage,
-          end_stage};
+          divides ? unit_of(recipe, first_action) : 1,
+          first_action,
+          end_action};
 }
 
-// From the two numbers that a user gave a stage for one channel.
-RESTRIDE_INLINE Constants stage_constants(const Stage& stage, double unit, double shift,
-                                          double factor) {
-  switch (stage.kind) {
-    case Stage::Kind::normalise:
-      if (stage.exact) return {shift, factor, 0};
+// From the two numbers that a user gave an action for one channel.
+RESTRIDE_INLINE Constants action_constants(const Action& action, double unit, double shift,
+                                           double factor) {
+  switch (action.kind) {
+    case Action::Kind::normalise:
+      if (action.exact) return {shift, factor, 0};
       return {product(shift, unit), quotient(1, product(factor, unit)), 0};
-    case Stage::Kind::denormalise:
+    case Action::Kind::denormalise:
       return {quotient(difference(0, shift), factor), product(factor, unit), 0};
-    case Stage::Kind::quantise:
-      return {0, stage.exact ? factor : quotient(1, factor), static_cast<int64_t>(shift)};
+    case Action::Kind::quantise:
+      return {0, action.exact ? factor : quotient(1, factor), static_cast<int64_t>(shift)};
     default: return {shift, factor, 0};
   }
 }
@@ -100,12 +104,12 @@ inline Constants folded(const Constants& a, const Constants& b) {
 // For a channel of the destination.
 inline Constants constants_of(const Recipe& recipe, const Pass& pass, int64_t channel) {
   Constants result{};
-  for (int i = pass.first_stage; i < pass.end_stage; ++i) {
-    const Stage& stage = recipe.spec.stages[i];
-    const int64_t index = stage.describes_source ? source_channel(recipe, channel) : channel;
+  for (int i = pass.first_action; i < pass.end_action; ++i) {
+    const Action& action = recipe.spec.actions[i];
+    const int64_t index = action.describes_source ? source_channel(recipe, channel) : channel;
     const Constants own =
-        stage_constants(stage, unit_of(recipe, i), stage.shift[index], stage.factor[index]);
-    result = i == pass.first_stage ? own : folded(result, own);
+        action_constants(action, unit_of(recipe, i), action.shift[index], action.factor[index]);
+    result = i == pass.first_action ? own : folded(result, own);
   }
   return result;
 }
@@ -115,7 +119,7 @@ inline Constants constants_of(const Recipe& recipe, const Pass& pass, int64_t ch
 template <class Visit>
 void for_each_channel(const Recipe& recipe, const Pass& pass, int64_t first, int64_t count,
                       Visit visit) {
-  if (recipe.spec.map.is_set || pass.end_stage - pass.first_stage > 1) {
+  if (recipe.spec.map.is_set || pass.end_action - pass.first_action > 1) {
     for (int64_t i = 0; i < count; ++i) {
       if (source_channel(recipe, first + i) != Transform::constant_channel)
         visit(i, constants_of(recipe, pass, first + i));
@@ -123,30 +127,30 @@ void for_each_channel(const Recipe& recipe, const Pass& pass, int64_t first, int
     return;
   }
   constexpr int64_t at_once = 64;
-  const Stage& stage = recipe.spec.stages[pass.first_stage];
-  const double unit = unit_of(recipe, pass.first_stage);
+  const Action& action = recipe.spec.actions[pass.first_action];
+  const double unit = unit_of(recipe, pass.first_action);
   for (int64_t done = 0; done < count; done += at_once) {
     const int64_t now = lesser(at_once, count - done);
     double shifts[at_once];
     double factors[at_once];
-    Access::read(stage.shift, first + done, now, shifts);
-    Access::read(stage.factor, first + done, now, factors);
+    Access::read(action.shift, first + done, now, shifts);
+    Access::read(action.factor, first + done, now, factors);
     for (int64_t i = 0; i < now; ++i)
-      visit(done + i, stage_constants(stage, unit, shifts[i], factors[i]));
+      visit(done + i, action_constants(action, unit, shifts[i], factors[i]));
   }
 }
 
 // A scale of 0 cannot be folded, and extreme constants could leave f32's range.
 inline bool can_fold(const Recipe& recipe, int64_t channels) {
   const TransformSpec& spec = recipe.spec;
-  for (int i = 0; i < spec.stage_count; ++i) {
-    if (spec.stages[i].exact) return false;
+  for (int i = 0; i < spec.action_count; ++i) {
+    if (spec.actions[i].exact) return false;
   }
   const auto is_moderate = [](double value) {
     return is_finite(value) && magnitude_bits(value) < magnitude_bits(0x1p100) &&
            (is_zero(value) || magnitude_bits(value) > magnitude_bits(0x1p-100));
   };
-  const Pass whole = pass_of(recipe, 0, spec.stage_count);
+  const Pass whole = pass_of(recipe, 0, spec.action_count);
   for (int64_t channel = 0; channel < channels; ++channel) {
     if (source_channel(recipe, channel) == Transform::constant_channel) continue;
     const Constants constants = constants_of(recipe, whole, channel);
@@ -164,10 +168,10 @@ inline void finish_recipe(Recipe& recipe, int64_t src_channels, int64_t dst_chan
     keeps_order = keeps_order && map.sources[i] == i;
   map.is_set = map.is_set && !keeps_order;
 
-  const int stages = recipe.spec.stage_count;
-  if (stages == 1 || can_fold(recipe, dst_channels))
-    return recipe.passes.push_back(pass_of(recipe, 0, stages));
-  for (int i = 0; i < stages; ++i) recipe.passes.push_back(pass_of(recipe, i, i + 1));
+  const int actions = recipe.spec.action_count;
+  if (actions == 1 || can_fold(recipe, dst_channels))
+    return recipe.passes.push_back(pass_of(recipe, 0, actions));
+  for (int i = 0; i < actions; ++i) recipe.passes.push_back(pass_of(recipe, i, i + 1));
 }
 
 }  // namespace RESTRIDE_ISA

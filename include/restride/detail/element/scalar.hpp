@@ -69,25 +69,25 @@ inline ElementBits transformed_element(const Recipe& recipe, int64_t channel, do
 inline bool transforms_alpha(const Recipe& recipe) {
   const TransformSpec& spec = recipe.spec;
   const ChannelMap& map = spec.map;
-  for (int stage = map.first_stage; stage < map.end_stage; ++stage) {
-    if (spec.stages[stage].describes_source) return false;
+  for (int action = map.first_action; action < map.end_action; ++action) {
+    if (spec.actions[action].describes_source) return false;
   }
-  const bool makes_pixels = is_float(dtype_before(recipe, map.first_stage)) &&
-                            is_integer(dtype_before(recipe, map.end_stage));
-  return !makes_pixels || spec.stages[map.end_stage - 1].kind == Stage::Kind::quantise;
+  const bool makes_pixels = is_float(dtype_before(recipe, map.first_action)) &&
+                            is_integer(dtype_before(recipe, map.end_action));
+  return !makes_pixels || spec.actions[map.end_action - 1].kind == Action::Kind::quantise;
 }
 
 // The element of a channel that the map gives no source.
 inline ElementBits constant_element(const Recipe& recipe, int64_t channel) {
   const ChannelMap& map = recipe.spec.map;
   const int entry =
-      map.constant_is_alpha && transforms_alpha(recipe) ? map.first_stage : map.end_stage;
+      map.constant_is_alpha && transforms_alpha(recipe) ? map.first_action : map.end_action;
   const DType type = dtype_before(recipe, entry);
   const double value = map.constant_is_alpha ? full_scale(type) : map.constant;
   if (entry == 0) return transformed_element(recipe, channel, value);
   ElementBits bits = encode(type, value, 0, recipe.spec.saturates);
-  for (int stage = entry; stage < recipe.spec.stage_count; ++stage)
-    bits = run_pass(recipe, pass_of(recipe, stage, stage + 1), channel, bits);
+  for (int action = entry; action < recipe.spec.action_count; ++action)
+    bits = run_pass(recipe, pass_of(recipe, action, action + 1), channel, bits);
   return bits;
 }
 

@@ -95,6 +95,11 @@ inline ElementBits border_element(const Batch& batch, const Recipe& recipe, int 
   return transformed_element(recipe, channel, batch.packing.fill[channel]);
 }
 
+// Only this channel of the tensor can be one that a picture lacks.
+inline bool is_alpha(const Batch& batch, int channel) {
+  return channel_letters(batch.packing.pixel_format)[to_size(channel)] == 'A';
+}
+
 // The padding after a pixel's last channel that is written with the pixel.
 inline Tail tail_of(const Batch& batch) { return tail_of_converted(batch.to, batch.padding, 'C'); }
 

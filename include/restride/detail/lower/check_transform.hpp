@@ -79,49 +79,49 @@ inline Status check_divisors(const Values& values, const char* name, const ListC
                       [](double value) { return !is_zero(value); });
 }
 
-inline Status check_normalising(const Stage& stage, DType pixel, const ListContext& context) {
-  if (stage.units == Units::pixels) {
-    RESTRIDE_TRY(check_finite(stage.shift, "mean", context));
+inline Status check_normalising(const Action& action, DType pixel, const ListContext& context) {
+  if (action.units == Units::pixels) {
+    RESTRIDE_TRY(check_finite(action.shift, "mean", context));
   } else if (pixel == dtype::u8 || pixel == dtype::u16 || is_float(pixel)) {
-    RESTRIDE_TRY(check_values(stage.shift, "mean", context,
+    RESTRIDE_TRY(check_values(action.shift, "mean", context,
                               "from -1 to 1, as Units::zero_to_one says",
                               [](double mean) { return mean >= -1 && mean <= 1; }));
   } else {
     return fail(StatusCode::invalid_argument,
                 "Units::zero_to_one needs pixels of u8, u16 or a float, not {}", {text_of(pixel)});
   }
-  return check_divisors(stage.factor, "standard deviation", context);
+  return check_divisors(action.factor, "standard deviation", context);
 }
 
-inline Status check_quantising(const Stage& stage, DType to, const ListContext& context) {
+inline Status check_quantising(const Action& action, DType to, const ListContext& context) {
   const auto fits = [=](double zero_point) {
     return zero_point >= static_cast<double>(greater(lowest_of(to), INT32_MIN)) &&
            zero_point <= static_cast<double>(lesser(highest_of(to), UINT32_MAX)) &&
            zero_point == static_cast<double>(static_cast<int64_t>(zero_point));
   };
   if (is_integer(to)) {
-    RESTRIDE_TRY(check_values(stage.shift, "zero point", context,
+    RESTRIDE_TRY(check_values(action.shift, "zero point", context,
                               "a 32-bit integer that the destination can hold", fits));
   } else if (is_float(to) && to.bytes == 1) {
-    RESTRIDE_TRY(check_values(stage.shift, "zero point", context, "0, as an 8-bit float needs",
+    RESTRIDE_TRY(check_values(action.shift, "zero point", context, "0, as an 8-bit float needs",
                               [](double zero_point) { return is_zero(zero_point); }));
   } else {
     return fail(StatusCode::mismatch,
                 "quantise needs an 8-bit float or integer destination, not {}", {text_of(to)});
   }
-  return check_divisors(stage.factor, "scale", context);
+  return check_divisors(action.factor, "scale", context);
 }
 
-inline Status check_stage(const Stage& stage, DType from, DType to, const ListContext& context) {
-  switch (stage.kind) {
-    case Stage::Kind::cast: return {};
-    case Stage::Kind::normalise: return check_normalising(stage, from, context);
-    case Stage::Kind::denormalise: return check_normalising(stage, to, context);
-    case Stage::Kind::quantise: return check_quantising(stage, to, context);
+inline Status check_action(const Action& action, DType from, DType to, const ListContext& context) {
+  switch (action.kind) {
+    case Action::Kind::cast: return {};
+    case Action::Kind::normalise: return check_normalising(action, from, context);
+    case Action::Kind::denormalise: return check_normalising(action, to, context);
+    case Action::Kind::quantise: return check_quantising(action, to, context);
     default:
       RESTRIDE_TRY(check_finite(
-          stage.shift, stage.kind == Stage::Kind::affine ? "offset" : "zero point", context));
-      return check_finite(stage.factor, "scale", context);
+          action.shift, action.kind == Action::Kind::affine ? "offset" : "zero point", context));
+      return check_finite(action.factor, "scale", context);
   }
 }
 
@@ -142,11 +142,12 @@ inline Status check_transform(const TransformSpec& spec, const Geometry& from, c
   if (spec.map.is_set)
     RESTRIDE_TRY(check_channel_map(spec.map, spec.axis, src_channels, dst_channels));
   RESTRIDE_TRY(check_axes(from, to, spec.map.is_set ? spec.axis : '\0'));
-  for (int i = 0; i < spec.stage_count; ++i) {
-    const Stage& stage = spec.stages[i];
-    RESTRIDE_TRY(check_stage(
-        stage, i == 0 ? from.dtype : dtype::f32, i + 1 == spec.stage_count ? to.dtype : dtype::f32,
-        {spec.axis, stage.describes_source ? src_channels : dst_channels, lifetime}));
+  for (int i = 0; i < spec.action_count; ++i) {
+    const Action& action = spec.actions[i];
+    RESTRIDE_TRY(
+        check_action(action, i == 0 ? from.dtype : dtype::f32,
+                     i + 1 == spec.action_count ? to.dtype : dtype::f32,
+                     {spec.axis, action.describes_source ? src_channels : dst_channels, lifetime}));
   }
   return {};
 }

@@ -53,8 +53,8 @@ RESTRIDE_COLD inline Status fill_with_number(DType given, const Byte* value, DTy
 }
 
 RESTRIDE_COLD inline Status fill_with_zero_point(const TransformSpec* spec, DType to, Fill& fill) {
-  const Stage* last = spec != nullptr ? &spec->stages[spec->stage_count - 1] : nullptr;
-  if (last == nullptr || last->kind != Stage::Kind::quantise) {
+  const Action* last = spec != nullptr ? &spec->actions[spec->action_count - 1] : nullptr;
+  if (last == nullptr || last->kind != Action::Kind::quantise) {
     return fail(StatusCode::invalid_argument,
                 "Padding::zero_point() needs a transform that quantises; or use Padding::value()");
   }

@@ -1,5 +1,5 @@
 // Fits a schedule to a matrix: the sizes of its blocks and of their stage, and the order of its
-// outer loops. The limits here are those of the kernels and the arena, and not matters of speed.
+// outer loops. The limits here come from the kernels, the stage and the arena, and hold on any CPU.
 #pragma once
 
 #include "restride/detail/cpu/move/move_step.hpp"
@@ -13,7 +13,9 @@ inline constexpr int64_t max_padding_row_bytes = 4096;
 // What each half of a stage takes, unless the kernel needs more.
 inline constexpr int64_t usual_move_stage_bytes = int64_t{4} * 1024;
 
+// Bounds a stage's own tables.
 inline constexpr int64_t max_staged_listed_cols = 64;
+// A stage would gain nothing for runs so short that they are mostly their two partial lines.
 inline constexpr int64_t min_staged_run_bytes = 8 * line_bytes;
 
 inline namespace RESTRIDE_ISA {
@@ -87,7 +89,6 @@ inline Staging staging_for(const Matrix& matrix, bool streams) {
   const int64_t step_bytes = is_one_run ? col_bytes : round_up(col_bytes, line_bytes) | line_bytes;
   const int64_t fitting = lesser(max_half_stage_bytes(matrix) / step_bytes,
                                  cols.listed ? max_staged_listed_cols : max_bytes);
-  // A stage would gain nothing for runs so short that they are all ends.
   const int64_t run_bytes = col_bytes * (is_one_run ? cols.count : 1);
   const bool is_short = matrix.rows.blocks == 1 && run_bytes < min_staged_run_bytes &&
                         !(run_bytes % line_bytes == 0 && share_alignment(cols.loops));

@@ -18,10 +18,10 @@ class CasterBuilder {
     caster_.dst_bytes = recipe_.to.bytes;
     for (pass_ = 0; pass_ < recipe_.passes.size(); ++pass_) add_pass(recipe_.passes[pass_]);
     // Zero points are not among the constants that can vary by lane.
-    const Stage& last = recipe_.spec.stages[recipe_.spec.stage_count - 1];
+    const Action& last = recipe_.spec.actions[recipe_.spec.action_count - 1];
     caster_.takes_lane_constants = caster_.reads_backwards && recipe_.passes.size() == 1 &&
                                    caster_.links[0].settings.scaling == Scaling::multiply &&
-                                   (last.kind != Stage::Kind::quantise || last.shift.size() == 1);
+                                   (last.kind != Action::Kind::quantise || last.shift.size() == 1);
   }
 
  private:

@@ -13,11 +13,16 @@ namespace units {
 inline constexpr int64_t enough_units = 8;
 inline constexpr int64_t enough_bytes = 512;
 
-// The inner loop should be long. Where the destination's is not, a longer one takes its place.
+// The inner loop should be long. The destination's innermost serves if it fills a line, or several
+// where it is so short that the kernel's unrolled loop would never run. Otherwise one of the next
+// few takes its place, whose stores are still near each other.
 inline int inner_loop(const Matrix& matrix) {
-  const int64_t run_bytes = matrix.outer[0].count * matrix.unit_bytes;
-  if (run_bytes >= (matrix.outer[0].count < 4 ? 4 : 1) * line_bytes) return 0;
-  for (int i = 0; i < matrix.outer.size() && i < 3; ++i) {
+  constexpr int64_t unrolled_units = 4;
+  constexpr int near_loops = 3;
+  const int64_t count = matrix.outer[0].count;
+  if (count * matrix.unit_bytes >= (count < unrolled_units ? unrolled_units : 1) * line_bytes)
+    return 0;
+  for (int i = 0; i < matrix.outer.size() && i < near_loops; ++i) {
     if (matrix.outer[i].count >= enough_units) return i;
   }
   return 0;

@@ -50,7 +50,8 @@ RESTRIDE_INLINE void map_runs_of_longs(const Runs& runs, Convert convert) {
       alignas(line_bytes) Byte wide[8 * min_cast_run];
       map_longs(src, wide, convert);
       using Wide = std::conditional_t<std::is_same_v<To, float>, double, std::uint64_t>;
-      map_piece<Wide, To, min_cast_run>(wide, dst, [](Wide value) { return static_cast<To>(value); });
+      map_piece<Wide, To, min_cast_run>(wide, dst,
+                                        [](Wide value) { return static_cast<To>(value); });
     }
   });
 }

@@ -11,7 +11,7 @@
 
 namespace restride::detail::gpu {
 
-struct Plane {
+struct Transpose {
   struct Side {
     WorkLoops loops;
     int64_t run;  // How many of its positions lie together in memory.
@@ -22,7 +22,8 @@ struct Plane {
 };
 
 // Moves the loop that continues a side's run from `rest` to the side, if there is one.
-inline bool extend(Plane::Side& side, WorkLoops& rest, int64_t Loop::*step, int64_t element_bytes) {
+inline bool extend(Transpose::Side& side, WorkLoops& rest, int64_t Loop::*step,
+                   int64_t element_bytes) {
   for (int i = 0; i < rest.size(); ++i) {
     if (rest[i].*step != side.run * element_bytes || rest[i].is_channel) continue;
     side.loops.push_back(rest.remove(i));
@@ -33,21 +34,26 @@ inline bool extend(Plane::Side& side, WorkLoops& rest, int64_t Loop::*step, int6
   return false;
 }
 
-inline std::optional<Plane> plane_of(const PlacedWork& work) {
+inline std::optional<Transpose> transpose_of(const PlacedWork& work) {
   const int64_t bytes = work.dst_bytes;
   if (work.converts() || work.data_count == 0 || work.loops[0].src_step_bytes == bytes) return {};
   WorkLoops rest = work.loops;
-  Plane plane{{{{rest[0]}, 1}, rest[0].count, 1}, {{}, 1, 0}};
+  Transpose transpose{{{{rest[0]}, 1}, rest[0].count, 1}, {{}, 1, 0}};
   rest.remove(0);
-  const auto extend_rows = [&] { return extend(plane.rows, rest, &Loop::dst_step_bytes, bytes); };
-  const auto extend_cols = [&] { return extend(plane.cols, rest, &Loop::src_step_bytes, bytes); };
+  const auto extend_rows = [&] {
+    return extend(transpose.rows, rest, &Loop::dst_step_bytes, bytes);
+  };
+  const auto extend_cols = [&] {
+    return extend(transpose.cols, rest, &Loop::src_step_bytes, bytes);
+  };
   if (!extend_cols()) return {};
-  while (plane.rows.run < plane.cols.run ? extend_rows() || extend_cols()
-                                         : extend_cols() || extend_rows()) {
+  while (transpose.rows.run < transpose.cols.run ? extend_rows() || extend_cols()
+                                                 : extend_cols() || extend_rows()) {
   }
-  Plane::Side& longer = plane.rows.run > plane.cols.run ? plane.rows : plane.cols;
+  Transpose::Side& longer =
+      transpose.rows.run > transpose.cols.run ? transpose.rows : transpose.cols;
   for (const WorkLoop& loop : rest) longer.loops.push_back(loop);
-  return plane;
+  return transpose;
 }
 
 }  // namespace restride::detail::gpu
