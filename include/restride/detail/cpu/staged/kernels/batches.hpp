@@ -80,10 +80,11 @@ RESTRIDE_INLINE void map_elements(const Runs& runs, Function function) {
   // With two lanes, widening this much would be mostly moves between them, which can be slow. Given
   // one lane of the source at a time, compilers stay within it.
   constexpr bool by_lanes = simd::lanes == 2 && sizeof(To) >= 4 * sizeof(From);
-  constexpr std::size_t piece = by_lanes ? simd::lane_bytes / sizeof(From) : min_cast_run;
+  constexpr std::size_t batch = min_cast_run;
+  constexpr std::size_t piece = by_lanes ? simd::lane_bytes / sizeof(From) : batch;
   for_each_batch<From, To>(runs, [=](const Byte* src, Byte* dst) RESTRIDE_INLINE_LAMBDA {
     RESTRIDE_UNROLL
-    for (std::size_t i = 0; i < to_size(min_cast_run); i += piece) {
+    for (std::size_t i = 0; i < batch; i += piece) {
       if (by_lanes) RESTRIDE_HIDE("+r", src);
       map_piece<From, To, piece>(src + i * sizeof(From), dst + i * sizeof(To), function);
     }
