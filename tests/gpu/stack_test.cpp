@@ -41,6 +41,8 @@ TEST_F(GpuStack, NoCallUsesOver64Kib) {
     EXPECT_LE(used, 64 * kib) << name;
     EXPECT_GT(used, 2 * kib) << name << ": the paint shows too little to be believed";
     wait_for_gpu();
+    EXPECT_EQ(watched_fault(-1), "") << name;
+    watch({});
   }
 }
 
