@@ -29,8 +29,8 @@ endfunction()
 
 # api/ has the same definitions that are inline without the library. They are in several files, so that
 # a program which links statically gets only those that it uses.
-add_library(restride api/images.cpp api/moves.cpp api/transforms.cpp api/tuning.cpp c_api.cpp
-  tiers/choose.cpp tiers/choose_casts.cpp)
+add_library(restride api/images.cpp api/layouts.cpp api/moves.cpp api/transform_plans.cpp api/transforms.cpp
+  api/tuning.cpp c_api.cpp tiers/choose.cpp tiers/choose_casts.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)
 # These files only plan, and -O3 makes them half as large again for no gain.

@@ -1,4 +1,2 @@
-// The entry points that take a transform.
+// convert() with a transform.
 #include "restride/detail/api/convert_transform.hpp"
-#include "restride/detail/api/plan_transform.hpp"
-#include "restride/detail/api/rearrange_transform.hpp"

@@ -31,8 +31,7 @@ struct StagedRuns {
 inline constexpr int64_t lines_per_turn = 16;
 
 struct Background {
-  RESTRIDE_PER_ISA Background()
-      : next_src(), next_dst(), pending(), next_run(0), done_bytes(0), owed_bytes(0) {}
+  RESTRIDE_PER_ISA Background() : pending(), next_run(0), done_bytes(0), owed_bytes(0) {}
 
   Prefetcher next_src;
   Prefetcher next_dst;

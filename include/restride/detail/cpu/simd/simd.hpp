@@ -42,6 +42,11 @@ namespace simd {
 inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
 
+// Whether the shortest loops get a second copy, without the tests for prefetching and streaming.
+// With AVX2 those cost a fifth of the time in a cache. Other tiers have not been timed with one,
+// and each copy adds to the library's size.
+inline constexpr bool has_unaided_loops = RESTRIDE_TIER_IS(avx2);
+
 // The same 16 bytes in every lane.
 RESTRIDE_INLINE Vector load_repeated(const Byte* lane) {
   return load_lanes([=](int /*lane*/) RESTRIDE_INLINE_LAMBDA { return lane; });
@@ -59,8 +64,8 @@ template <int Bytes, int Channels>
 void store_structures(Byte* dst, const Vector* planes);
 template <int LaneOfA, int LaneOfB, class V>
 V join_lanes(V a, V b);
-template <class Address>
-void load_lines_by_lane(Address address, Vector* by_lane);
+template <class Address, class V>
+void load_lines_by_lane(Address address, V* by_lane);
 template <class Pointer>
 Vector load_first(Pointer src, int64_t bytes);
 template <class Pointer>

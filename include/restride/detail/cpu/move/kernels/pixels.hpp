@@ -63,7 +63,7 @@ class Pixels {
     const int64_t end = last + step_bytes;
     int64_t done = 0;
     // With few channels, a step is so short that it would feel even the tests for those.
-    if constexpr (channels <= max_register_channels && simd::lanes > 1) {
+    if constexpr (channels <= max_register_channels && simd::has_unaided_loops) {
       if (!skips_planes && !is_aided(b)) {
         for (; done <= last; done += step_bytes) step(done, false, std::false_type());
       }

@@ -135,7 +135,8 @@ class Tiles {
     if constexpr (simd::lanes > 1) {
       // Tiny tensors would feel the tiles' preparations, and often have only strips.
       if (block.rows < Parts::height) return run_strips(block);
-      // Even unused, the aids would take a fifth of a wide tier's time on data that is in a cache.
+    }
+    if constexpr (simd::has_unaided_loops) {
       if (!is_aided(block)) return TileSweeps<Bytes, By, false>::run(block);
     }
     TileSweeps<Bytes, By, true>::run(block);

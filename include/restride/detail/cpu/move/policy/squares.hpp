@@ -90,7 +90,7 @@ inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfil
   if (is_narrow || goes_down_columns(machine)) {
     // One tile of narrow elements has as many rows and columns as L1 keeps open. Short rows stay
     // there, so that an even narrower sweep costs little.
-    schedule.sweep_bytes = has_short_rows(matrix) ? uncrowded_sweep_bytes(matrix) : line_bytes;
+    schedule.sweep_bytes = has_short_rows(matrix) ? uncrowded_sweep_bytes(matrix) : int{line_bytes};
     const bool is_cut = schedule.sweep_bytes < line_bytes;
     if (is_cut || !goes_down_columns(machine)) schedule.run_bytes = short_run_bytes;
     schedule.dst_ahead_bytes = is_narrow && !is_cut ? line_bytes : 0;

@@ -81,15 +81,18 @@ class ByteGatherer {
 template <class To>
 void gathering(const Runs& runs, const CastSettings& settings, const Constants& constants) {
   const ByteGatherer gatherer(runs.src_step_bytes);
-  if ((runs.src_ahead_bytes | runs.dst_ahead_bytes) != 0 || runs.streams || runs.lanes != nullptr ||
-      settings.scaling != Scaling::multiply)
-    return apply_formula<max_gathered_step, To>(runs, settings, constants, gatherer);
-  // This loop is short enough to feel its choices. Given as constants, they are compiled away.
-  Runs plain{runs.src, runs.dst, runs.count, runs.src_step_bytes};
-  plain.repeat = runs.repeat;
-  CastSettings multiplying = settings;
-  multiplying.scaling = Scaling::multiply;
-  apply_formula<max_gathered_step, To>(plain, multiplying, constants, gatherer);
+  if constexpr (simd::has_unaided_loops && std::is_same_v<To, float>) {
+    if ((runs.src_ahead_bytes | runs.dst_ahead_bytes) == 0 && !runs.streams &&
+        runs.lanes == nullptr && settings.scaling == Scaling::multiply) {
+      // Given as constants, these choices are compiled away.
+      Runs plain{runs.src, runs.dst, runs.count, runs.src_step_bytes};
+      plain.repeat = runs.repeat;
+      CastSettings multiplying = settings;
+      multiplying.scaling = Scaling::multiply;
+      return apply_formula<max_gathered_step, To>(plain, multiplying, constants, gatherer);
+    }
+  }
+  apply_formula<max_gathered_step, To>(runs, settings, constants, gatherer);
 }
 
 }  // namespace casts
