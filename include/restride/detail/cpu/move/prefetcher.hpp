@@ -59,7 +59,10 @@ class Prefetcher {
         done = 0;
       }
       RESTRIDE_UNROLL
-      for (const std::uintptr_t start : starts_) RESTRIDE_PREFETCH_L2(start + to_address(done));
+      for (const std::uintptr_t start : starts_) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only a hint, and may be out of bounds.
+        RESTRIDE_PREFETCH_L2(start + to_address(done));
+      }
     }
     done_bytes_ = done;
     owed_lines_ = owed;

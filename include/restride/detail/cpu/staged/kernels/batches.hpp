@@ -14,7 +14,10 @@ RESTRIDE_INLINE void prefetch(const Byte* address, std::uintptr_t ahead_bytes) {
   if (ahead_bytes == 0) return;
   const std::uintptr_t lines = reinterpret_cast<std::uintptr_t>(address) + ahead_bytes;
   RESTRIDE_UNROLL
-  for (std::uintptr_t i = 0; i < Bytes; i += line_bytes) RESTRIDE_PREFETCH_L2(lines + i);
+  for (std::uintptr_t i = 0; i < Bytes; i += line_bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only a hint, and may be out of bounds.
+    RESTRIDE_PREFETCH_L2(lines + i);
+  }
 }
 
 // Calls `convert(src, dst)` for each batch, with the address of its first element on each side. A
