@@ -105,7 +105,9 @@ elseif(RESTRIDE_TARGET_IS_X86)
   restride_add_tier(sse2 -msse2)
   restride_add_tier(sse4 -msse4.1)
   restride_add_tier(avx2 -mavx2 -mf16c ${unaligned_spills})
-  restride_add_tier(avx512 -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512 ${unaligned_spills})
+  # Recent xsimd refuses VBMI without CD and IFMA, which every CPU with it has.
+  restride_add_tier(avx512 -mavx512bw -mavx512cd -mavx512dq -mavx512ifma -mavx512vl -mavx512vbmi
+    -mprefer-vector-width=512 ${unaligned_spills})
 elseif(RESTRIDE_TARGET_IS_ARM64)
   restride_add_tier(neon)
 endif()

@@ -34,7 +34,8 @@ const MoveKernels* detect_tier(Tier tier) {
 #ifdef RESTRIDE_HAS_AVX512
   if (tier == Tier::avx512 && RESTRIDE_CPU_SUPPORTS("avx512vbmi") &&
       RESTRIDE_CPU_SUPPORTS("avx512bw") && RESTRIDE_CPU_SUPPORTS("avx512dq") &&
-      RESTRIDE_CPU_SUPPORTS("avx512vl"))
+      RESTRIDE_CPU_SUPPORTS("avx512vl") && RESTRIDE_CPU_SUPPORTS("avx512cd") &&
+      RESTRIDE_CPU_SUPPORTS("avx512ifma"))
     return &avx512_moves;
 #endif
 #ifdef RESTRIDE_HAS_NEON
