@@ -10,18 +10,18 @@ inline constexpr int64_t mib = 1 << 20;
 
 // In place of the caches, a row has zeros: they are those that the CPU reports.
 // clang-format off
-//                                                     prefetching from:      streaming from:                        followed  cached         streamed
-//                                                     blocks       stores    runs         scattered    staged       streams   run     sweep  run
-// Measured with `restride profile`, as the medians of several runs.
-inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib, 14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256};
-// The same, but the run and the sweep are those that did best over the benchmark, and the sizes for
-// stores and for streamed runs follow from what it showed.
-inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, 1,        7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64};
-inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    1,        5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64};
-// Derived from timings of other kernels on these CPUs. A Skylake Xeon writes runs through the cache
-// faster than it streams them, at any size.
-inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     1,        never_bytes, 12 * mib,    never_bytes, 24,       1024,   64,    64};
-inline constexpr MachineProfile zen_4          {0, 0,  10 * mib,    10 * mib, 8 * mib,     8 * mib,     8 * mib,     16,       64,     256,   64};
+//                                                     prefetching from:          streaming from:                        followed  cached         streamed
+//                                                     blocks       stores        runs         scattered    staged       streams   run     sweep  run
+// The medians of several runs of `restride profile`.
+inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256};
+// For these two Xeons, the second number and the last three come from timings of the benchmark,
+// and the others from `restride profile`.
+inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64};
+inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64};
+// These two are derived from timings of other kernels on those CPUs. A Skylake Xeon writes runs
+// through the cache faster than it streams them, at any size.
+inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     always_bytes, never_bytes, 12 * mib,    never_bytes, 24,       1024,   64,    64};
+inline constexpr MachineProfile zen_4          {0, 0,  10 * mib,    10 * mib,     8 * mib,     8 * mib,     8 * mib,     16,       64,     256,   64};
 // clang-format on
 
 struct Family {
@@ -59,7 +59,7 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
   profile.l1_bytes = caches.l1_bytes;
   profile.own_cache_bytes = caches.l2_bytes;
   profile.prefetch_from_bytes = 2 * share_bytes;
-  profile.prefetch_stores_from_bytes = is_very_large ? 1 : share_bytes;
+  profile.prefetch_stores_from_bytes = is_very_large ? always_bytes : share_bytes;
   profile.stream_runs_from_bytes = profile.stream_scattered_from_bytes = share_bytes;
   profile.stream_staged_from_bytes = 2 * share_bytes;
   profile.followed_streams = 16;

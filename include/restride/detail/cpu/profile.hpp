@@ -5,7 +5,8 @@
 
 namespace restride::detail {
 
-// The size from which something pays that never does.
+// The sizes from which something pays that always does, and that never does.
+inline constexpr int64_t always_bytes = 1;
 inline constexpr int64_t never_bytes = int64_t{1} << 40;
 
 struct MachineProfile {

@@ -40,8 +40,8 @@ RESTRIDE_NOINLINE void run_on_threads(const Executor& executor, int max_parts, c
 template <class Run>
 RESTRIDE_INLINE Status run_parts(const Call& call, int max_parts, const Run& run) {
   if (call.executor != nullptr && Access::stream(*call.executor) != nullptr) return refuse_stream();
-  call.executor != nullptr&& max_parts > 1 ? run_on_threads(*call.executor, max_parts, run)
-                                           : run(call.part);
+  const bool uses_threads = call.executor != nullptr && max_parts > 1;
+  uses_threads ? run_on_threads(*call.executor, max_parts, run) : run(call.part);
   return {};
 }
 

@@ -3,7 +3,7 @@
 //     restride-tuning 2
 //     machine <the CPU's name>, caches <L1> <L2> <last level>
 //     profile <the numbers of a MachineProfile, each as name=value>         if one was measured
-//     <key, in hex>,<strategy>,<the 11 numbers of a Schedule>,<a label>     for each conversion
+//     <key, in hex>,<strategy>,<the 12 numbers of a Schedule>,<a label>     for each conversion
 //     checksum <FNV-1a of the lines above, each with one newline, in hex>
 //
 // Version 1 has no profile, gives the caches as sysconf() does, and has these entries:

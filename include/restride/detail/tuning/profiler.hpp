@@ -29,17 +29,22 @@ class Profiler {
     };
     profile.prefetch_from_bytes = profile.prefetch_stores_from_bytes = never_bytes;
     const bool stores_wait_in_caches = is_faster(
-        {many_cols, with(&MachineProfile::prefetch_stores_from_bytes, 1), Stores::cached},
+        {many_cols, with(&MachineProfile::prefetch_stores_from_bytes, always_bytes),
+         Stores::cached},
         {many_cols, profile, Stores::cached}, cached_bytes(profile), seconds_ / questions);
-    if (stores_wait_in_caches) profile.prefetch_stores_from_bytes = 1;
+    if (stores_wait_in_caches) profile.prefetch_stores_from_bytes = always_bytes;
     profile = with_best_blocks(profile);
     // Both sides count for this one. Beyond the caches, stores gain from prefetching everywhere.
-    profile.prefetch_stores_from_bytes = 1;
+    profile.prefetch_stores_from_bytes = always_bytes;
     profile.prefetch_from_bytes = lesser(
-        never_bytes, 2 * size_from_which({many_rows, profile, Stores::cached},
-                                         {many_rows, with(&MachineProfile::prefetch_from_bytes, 1),
-                                          Stores::cached}));
-    if (!stores_wait_in_caches) profile.prefetch_stores_from_bytes = profile.prefetch_from_bytes;
+        never_bytes,
+        2 * size_from_which({many_rows, profile, Stores::cached},
+                            {many_rows, with(&MachineProfile::prefetch_from_bytes, always_bytes),
+                             Stores::cached}));
+    if (!stores_wait_in_caches) {
+      profile.prefetch_stores_from_bytes =
+          lesser(profile.prefetch_from_bytes, machine_caches().last_level_bytes);
+    }
     const Sides round_pitch{1024, 0};
     if (is_faster({round_pitch, with(&MachineProfile::streamed_run_bytes, policy::short_run_bytes),
                    Stores::streaming},

@@ -119,6 +119,9 @@ inline void apply_schedule(MoveStep& step, bool may_stage) {
   Matrix& matrix = step.matrix;
   Schedule& schedule = step.schedule;
   if (!step.kernels->has_streaming) schedule.streams = false;
+  // Only tiles of half a line to a register have that choice.
+  const int64_t vector_bytes = step.kernels->vector_bytes;
+  if (2 * vector_bytes != line_bytes) schedule.whole_tiles = vector_bytes == line_bytes;
   const bool has_stage = may_stage && has_contiguous_cols(matrix) &&
                          step.own_streaming != OwnStreaming::anywhere &&
                          (schedule.stages || schedule.streams);

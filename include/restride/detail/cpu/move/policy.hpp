@@ -1,5 +1,6 @@
-// Chooses a schedule, from the shape of a step and the profile of the machine. It alone decides
-// what is likely to be fast, and measured planning can overrule all of it.
+// Chooses a schedule, from the shape of a step and the profile of the machine. Measured planning
+// can overrule it, except that runs of a few lines never stream: see is_cast_worth_streaming()
+// here, and min_staged_run_bytes in blocking.hpp.
 //
 // The reasoning is the same on every CPU, and the profile says where each part of it starts to
 // hold:
@@ -21,15 +22,15 @@ inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
   if (conditions.stores != Stores::automatic) return conditions.stores == Stores::streaming;
   const MachineProfile& machine = conditions.machine;
   const bool is_scattered = are_stores_scattered(step.matrix, machine);
-  const int64_t in_place_bytes =
+  const int64_t direct_bytes =
       is_scattered ? machine.stream_scattered_from_bytes : machine.stream_runs_from_bytes;
-  if (conditions.side_bytes < in_place_bytes) return false;
+  if (conditions.side_bytes < direct_bytes) return false;
   if (!streams_from_stage(step, machine)) return true;
   // A stage costs time, but scattered stores through the cache cost more than runs do. Not so for
   // narrow elements, whose tiles leave no time to spare.
   const bool pays_sooner = is_scattered && step.matrix.unit_bytes > 2;
   return conditions.side_bytes >= machine.stream_staged_from_bytes ||
-         (pays_sooner && conditions.side_bytes >= 2 * in_place_bytes);
+         (pays_sooner && conditions.side_bytes >= 2 * direct_bytes);
 }
 
 // The partial lines at the two ends of a cast's run get calls and ordinary stores of their own,

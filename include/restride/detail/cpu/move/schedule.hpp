@@ -21,7 +21,8 @@ struct Schedule {
   int run_bytes;    // How much of each column a block has. The rest of its size goes to its width.
   int sweep_bytes;  // How far along the rows tiles go, before they start on the next rows.
 
-  // How far ahead of its own loads and stores a kernel prefetches, or 0.
+  // How far ahead of its own loads and stores a kernel prefetches, as nearly as its order allows.
+  // With 0, it fetches no line sooner than it needs it.
   int src_ahead_bytes;
   int dst_ahead_bytes;
   // Whether the next block is prefetched meanwhile, in the order of its addresses.

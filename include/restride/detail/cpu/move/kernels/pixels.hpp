@@ -62,7 +62,7 @@ class Pixels {
     constexpr int64_t turn_bytes = round_up(lines_per_turn * line_bytes / channels, line_bytes);
     const int64_t end = last + step_bytes;
     int64_t done = 0;
-    // With few channels, a step is so short that it would feel even the tests for those.
+    // With few channels, a step is so short that it would feel even testing for these aids.
     if constexpr (channels <= max_register_channels && simd::has_unaided_loops) {
       if (!skips_planes && !is_aided(b)) {
         for (; done <= last; done += step_bytes) step(done, false, std::false_type());

@@ -64,7 +64,7 @@ class TileSweeps {
  private:
   RESTRIDE_INLINE static void move(const Block& b) {
     const int64_t tiled_rows = rows_in_tiles(b.rows, width, simd::lanes);
-    // Whole tiles, or less than one.
+    // Rounded down to tiles, or to panels if it is under a line.
     const int64_t sweep_cols = b.sweep_bytes >= line_bytes
                                    ? b.sweep_bytes / line_bytes * side
                                    : greater(b.sweep_bytes / lane_bytes, 1) * width;

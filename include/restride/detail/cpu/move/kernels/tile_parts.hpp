@@ -34,15 +34,16 @@ class TileParts {
   static constexpr int height = width * simd::lanes;
   static constexpr int side = line_bytes / Bytes;  // Of a whole tile.
   static constexpr int panels = side / width;
-  static constexpr int registers = 16;
+  static constexpr int live_vectors = 16;  // What the tiers with the fewest registers can hold.
   static constexpr int stack = simd::lanes > 1
                                    ? line_vectors
-                                   : static_cast<int>(lesser(registers / width, line_vectors));
+                                   : static_cast<int>(lesser(live_vectors / width, line_vectors));
 
   // Where a register is a line, whole tiles cost nothing more. And where a stack of panels is too
   // much for the registers, only they write a line at once, as streaming needs.
   RESTRIDE_INLINE static bool takes_whole_tiles(const Block& b) {
-    return line_vectors == 1 || b.whole_tiles || (Aided && stack * width > registers && b.streams);
+    return line_vectors == 1 || b.whole_tiles ||
+           (Aided && stack * width > live_vectors && b.streams);
   }
 
   RESTRIDE_INLINE static void pace(const Block& b, int64_t lines) {
@@ -52,7 +53,7 @@ class TileParts {
   template <int Stack>
   RESTRIDE_INLINE static void move_panel(const Block& b, int64_t row, int64_t col,
                                          TileStores stores) {
-    if constexpr (Stack * width > registers) {
+    if constexpr (Stack * width > live_vectors) {
       for (int s = 0; s < Stack; ++s) move_panel<1>(b, row + s * height, col, stores);
     } else {
       simd::Vector vectors[to_size(Stack)][to_size(width)];
@@ -153,7 +154,7 @@ class TileParts {
   // For a whole tile. One of narrow elements is on the stack anyway, and unrolled it would be long.
   template <int Count, class Step>
   RESTRIDE_INLINE static void repeat(Step step) {
-    if constexpr (side <= registers) {
+    if constexpr (side <= live_vectors) {
       RESTRIDE_UNROLL
       for (int i = 0; i < Count; ++i) step(i);
     } else {

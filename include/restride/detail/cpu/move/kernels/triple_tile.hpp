@@ -24,7 +24,8 @@ class TripleTiles {
   static constexpr int slot_bytes = Bytes / 3 * 4;
   static constexpr int width = used_bytes / Bytes;
   static constexpr int height = width * simd::lanes;
-  static constexpr int64_t turn_rows = 64;
+  // So many rows of a panel are about one turn of the background.
+  static constexpr int64_t turn_rows = lines_per_turn * line_bytes / used_bytes / height * height;
 
  public:
   static void run(Block& block) {

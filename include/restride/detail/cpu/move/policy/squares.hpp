@@ -33,6 +33,7 @@ inline bool takes_whole_tiles(const Matrix& matrix) {
 // As many columns of one tile as L1 keeps open.
 inline int uncrowded_sweep_bytes(const Matrix& matrix) {
   const int64_t cols = lines_kept_in_l1(dst_step(matrix.cols), tile_side(matrix));
+  if (cols == tile_side(matrix)) return line_bytes;
   return static_cast<int>(greater(cols * matrix.unit_bytes, lane_bytes));
 }
 
@@ -55,14 +56,14 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
   const Matrix& matrix = step.matrix;
   const MachineProfile& machine = conditions.machine;
   const int64_t col_bytes = matrix.rows.count * matrix.unit_bytes;
-  const bool is_in_place = !streams_from_stage(step, machine);
-  schedule.whole_tiles = is_in_place || matrix.unit_bytes > 2 || takes_whole_tiles(matrix);
+  const bool is_direct = !streams_from_stage(step, machine);
+  schedule.whole_tiles = is_direct || matrix.unit_bytes > 2 || takes_whole_tiles(matrix);
   schedule.sweep_bytes = goes_down_columns(machine) ? line_bytes : max_schedule_bytes;
   if (step.own_streaming != OwnStreaming::nowhere && do_lines_queue(matrix, machine)) {
     schedule.run_bytes = schedule_bytes(machine.streamed_run_bytes);
     schedule.sweep_bytes = line_bytes;
-    schedule.stages = !is_in_place;
-  } else if (is_in_place) {
+    schedule.stages = !is_direct;
+  } else if (is_direct) {
     // Memory takes neighbouring lines faster than lone ones. And a column on a page of its own
     // costs an address translation for each visit.
     const bool takes_two_lines =
@@ -79,9 +80,9 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
     schedule.block_bytes *= 2;
   }
   const int64_t rows = lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes);
-  schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_in_place) &&
+  schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_direct) &&
                                  !is_followed(matrix, rows, machine);
-  if (!schedule.prefetches_next_src || !is_in_place) schedule.block_bytes *= 2;
+  if (!schedule.prefetches_next_src || !is_direct) schedule.block_bytes *= 2;
 }
 
 inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
