@@ -64,15 +64,15 @@ inline CastKernel find_integers(DType from, DType to) {
 }
 
 inline CastKernel find_nearest_float(DType from, DType to) {
-  if (is_integer(from) && from.bytes == 8) {
-    return for_type<std::int64_t, std::uint64_t>(from, [=](auto type) {
-      return to == dtype::f32 ? long_to_float<decltype(type), float, true>
-                              : long_to_float<decltype(type), double, false>;
-    });
-  }
   if (to == dtype::f32) {
-    return for_type<std::uint32_t, double>(
+    // Processors have an instruction for i64, but most have none for u64.
+    if (from == dtype::u64) return long_to_float<std::uint64_t, float, true>;
+    return for_type<std::uint32_t, std::int64_t, double>(
         from, [](auto type) { return nearest_float<decltype(type), float>; });
+  }
+  if (is_integer(from) && from.bytes == 8) {
+    return for_type<std::int64_t, std::uint64_t>(
+        from, [](auto type) { return long_to_float<decltype(type), double, false>; });
   }
   if (from == dtype::bf16) return bf16_to_f64;
   return for_type<std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::uint32_t,
