@@ -24,6 +24,7 @@ TEST(Families, AKnownCpuGetsItsRowAndItsOwnCaches) {
       {{Vendor::intel, 6, 0xCF, true}, detail::sapphire_rapids},
       // A virtual machine that hides its model.
       {{Vendor::intel, 6, 0x55, true}, detail::sapphire_rapids},
+      {{Vendor::amd, 0x17, 0x01, false}, detail::zen_1},
       {{Vendor::amd, 0x19, 0x01, false}, detail::zen_3},
       {{Vendor::amd, 0x19, 0x21, false}, detail::zen_3},
       {{Vendor::amd, 0x19, 0x11, false}, detail::zen_4}};
@@ -38,7 +39,7 @@ TEST(Families, AKnownCpuGetsItsRowAndItsOwnCaches) {
 TEST(Families, AnyOtherGetsTheDefault) {
   for (const detail::CpuModel cpu : {detail::CpuModel{Vendor::other, 6, 0x55, false},
                                      detail::CpuModel{Vendor::intel, 6, 0x9E, false},
-                                     detail::CpuModel{Vendor::amd, 0x17, 0x01, false}}) {
+                                     detail::CpuModel{Vendor::amd, 0x17, 0x31, false}}) {
     EXPECT_EQ(thresholds_of(detail::profile_of(cpu, caches)),
               thresholds_of(detail::default_profile(caches)));
   }

@@ -13,6 +13,7 @@ inline constexpr int64_t mib = 1 << 20;
 //                                                     prefetching from:          streaming from:                        followed  cached         streamed
 //                                                     blocks       stores        runs         scattered    staged       streams   run     sweep  run
 // The medians of several runs of `restride profile`.
+inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      5 * mib,     5 * mib / 2, 5 * mib,     8,        256,    256,   256};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256};
 // For these two Xeons, the second number and the last three come from timings of the benchmark,
 // and the others from `restride profile`.
@@ -40,6 +41,7 @@ inline constexpr Family families[] = {
     {Vendor::intel, 6, 0x8F, 0x8F, false, sapphire_rapids},
     {Vendor::intel, 6, 0x6A, 0x6C, false, ice_lake},
     {Vendor::intel, 6, 0x55, 0x55, false, skylake},  // And Cascade Lake.
+    {Vendor::amd, 0x17, 0x00, 0x0F, false, zen_1},   // And Zen+, but not the laptop models.
     {Vendor::amd, 0x19, 0x00, 0x0F, false, zen_3},
     {Vendor::amd, 0x19, 0x20, 0x5F, false, zen_3},
     {Vendor::amd, 0x19, 0x10, 0x1F, false, zen_4},
