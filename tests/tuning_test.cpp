@@ -181,7 +181,8 @@ TEST_F(Tunings, AProfileSteersEveryEstimate) {
                " prefetch_stores_from_bytes=99999999"
                " stream_runs_from_bytes=99999999 stream_scattered_from_bytes=99999999"
                " stream_staged_from_bytes=99999999 followed_streams=1 cached_run_bytes=64"
-               " sweep_bytes=64 streamed_run_bytes=64\n"))));
+               " sweep_bytes=64 streamed_run_bytes=64 staged_pitch_bytes=1024"
+               " whole_tiles_from_bytes=1\n"))));
     Options options;
     options.tuning = &tuning;
     const Layout square(dtype::f32, "HW", {300, 300});

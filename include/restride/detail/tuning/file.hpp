@@ -180,7 +180,9 @@ inline constexpr ProfileField profile_fields[] = {
     {"followed_streams=", &MachineProfile::followed_streams},
     {"cached_run_bytes=", &MachineProfile::cached_run_bytes},
     {"sweep_bytes=", &MachineProfile::sweep_bytes},
-    {"streamed_run_bytes=", &MachineProfile::streamed_run_bytes}};
+    {"streamed_run_bytes=", &MachineProfile::streamed_run_bytes},
+    {"staged_pitch_bytes=", &MachineProfile::staged_pitch_bytes},
+    {"whole_tiles_from_bytes=", &MachineProfile::whole_tiles_from_bytes}};
 
 inline bool parse_profile(std::string_view line, MachineProfile& profile) {
   for (const ProfileField& field : profile_fields) {

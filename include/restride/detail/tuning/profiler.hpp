@@ -21,7 +21,6 @@ class Profiler {
     RESTRIDE_TRY(dst_.allocate({0, largest_bytes}));
     profile = default_profile(machine_caches());
     profile.followed_streams = followed_streams();
-    profile.streamed_run_bytes = line_bytes;
     const auto with = [&](int64_t MachineProfile::*number, int64_t value) {
       MachineProfile changed = profile;
       changed.*number = value;
@@ -33,6 +32,10 @@ class Profiler {
          Stores::cached},
         {many_cols, profile, Stores::cached}, cached_bytes(profile), seconds_ / questions);
     if (stores_wait_in_caches) profile.prefetch_stores_from_bytes = always_bytes;
+    const MachineProfile with_panels = with(&MachineProfile::whole_tiles_from_bytes, never_bytes);
+    if (is_faster({many_cols, with_panels, Stores::cached}, {many_cols, profile, Stores::cached},
+                  cached_bytes(profile), seconds_ / questions))
+      profile = with_panels;
     profile = with_best_blocks(profile);
     // Both sides count for this one. Beyond the caches, stores gain from prefetching everywhere.
     profile.prefetch_stores_from_bytes = always_bytes;
@@ -45,12 +48,7 @@ class Profiler {
       profile.prefetch_stores_from_bytes =
           lesser(profile.prefetch_from_bytes, machine_caches().last_level_bytes);
     }
-    const Sides round_pitch{1024, 0};
-    if (is_faster({round_pitch, with(&MachineProfile::streamed_run_bytes, policy::short_run_bytes),
-                   Stores::streaming},
-                  {round_pitch, profile, Stores::streaming}, largest_bytes / 2,
-                  seconds_ / questions))
-      profile.streamed_run_bytes = policy::short_run_bytes;
+    profile = with_best_streamed_runs(profile);
     const auto streaming_pays_from = [&](Sides sides) {
       if (!find_moves(settings_.tier)->has_streaming) return never_bytes;
       return size_from_which({sides, profile, Stores::cached}, {sides, profile, Stores::streaming});
@@ -65,7 +63,7 @@ class Profiler {
   static constexpr int64_t largest_bytes = int64_t{64} << 20;
   static constexpr int64_t element_bytes = 4;
   // Each number or pair that is measured gets an equal share of the time.
-  static constexpr int questions = 8;
+  static constexpr int questions = 10;
 
   // Of the source. The one that is 0 follows from the size.
   struct Sides {
@@ -160,6 +158,20 @@ class Profiler {
       other.machine.cached_run_bytes = run_bytes;
       other.machine.sweep_bytes = sweep_bytes;
       if (is_faster(other, best, bytes, seconds_ / questions / std::size(others))) best = other;
+    }
+    return best.machine;
+  }
+
+  // At a round pitch, lone lines race against longer runs, through a stage and without one.
+  MachineProfile with_best_streamed_runs(const MachineProfile& machine) {
+    constexpr Sides round_pitch{1024, 0};
+    Way best{round_pitch, machine, Stores::streaming};
+    best.machine.streamed_run_bytes = line_bytes;
+    for (const int64_t staged_pitch_bytes : {machine.staged_pitch_bytes, never_bytes}) {
+      Way other = best;
+      other.machine.streamed_run_bytes = policy::short_run_bytes;
+      other.machine.staged_pitch_bytes = staged_pitch_bytes;
+      if (is_faster(other, best, largest_bytes / 2, seconds_ / questions)) best = other;
     }
     return best.machine;
   }

@@ -23,11 +23,16 @@ inline bool are_rows_crowded(const Matrix& matrix) {
   return are_crowded(tile_side(matrix), src_step(matrix.rows));
 }
 
+// A move to or from a stage has a size of 0, which "always" must cover too.
+inline bool do_whole_tiles_pay(const Conditions& conditions) {
+  return greater(conditions.side_bytes, always_bytes) >= conditions.machine.whole_tiles_from_bytes;
+}
+
 // Whole tiles need fewer loads, which outweighs a few spills. But narrow elements spill everything,
 // and where only the columns are crowded, fewer of them at a time are better.
-inline bool takes_whole_tiles(const Matrix& matrix) {
-  return are_rows_crowded(matrix) ||
-         (matrix.unit_bytes > 2 && !are_crowded(2 * tile_side(matrix), dst_step(matrix.cols)));
+inline bool takes_whole_tiles(const Matrix& matrix, const Conditions& conditions) {
+  return are_rows_crowded(matrix) || (do_whole_tiles_pay(conditions) && matrix.unit_bytes > 2 &&
+                                      !are_crowded(2 * tile_side(matrix), dst_step(matrix.cols)));
 }
 
 // As many columns of one tile as L1 keeps open.
@@ -48,7 +53,7 @@ inline bool do_lines_queue(const Matrix& matrix, const MachineProfile& machine) 
 inline bool streams_from_stage(const MoveStep& step, const MachineProfile& machine) {
   if (step.own_streaming == OwnStreaming::nowhere) return true;
   return step.traffic == Traffic::squares && do_lines_queue(step.matrix, machine) &&
-         alignment_of(dst_step(step.matrix.cols)) >= 4 * machine.streamed_run_bytes;
+         alignment_of(dst_step(step.matrix.cols)) >= machine.staged_pitch_bytes;
 }
 
 inline void shape_streamed_squares(const MoveStep& step, const Conditions& conditions,
@@ -57,7 +62,8 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
   const MachineProfile& machine = conditions.machine;
   const int64_t col_bytes = matrix.rows.count * matrix.unit_bytes;
   const bool is_direct = !streams_from_stage(step, machine);
-  schedule.whole_tiles = is_direct || matrix.unit_bytes > 2 || takes_whole_tiles(matrix);
+  schedule.whole_tiles = are_rows_crowded(matrix) ||
+                         (do_whole_tiles_pay(conditions) && (is_direct || matrix.unit_bytes > 2));
   schedule.sweep_bytes = goes_down_columns(machine) ? line_bytes : max_schedule_bytes;
   if (step.own_streaming != OwnStreaming::nowhere && do_lines_queue(matrix, machine)) {
     schedule.run_bytes = schedule_bytes(machine.streamed_run_bytes);
@@ -111,7 +117,7 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
   const MachineProfile& machine = conditions.machine;
   schedule.dst_ahead_bytes = goes_down_columns(machine) ? line_bytes : near_bytes;
   schedule.sweep_bytes = schedule_bytes(machine.sweep_bytes);
-  schedule.whole_tiles = takes_whole_tiles(matrix);
+  schedule.whole_tiles = takes_whole_tiles(matrix, conditions);
   if (conditions.residence == Residence::own_cache)
     return shape_squares_in_own_cache(matrix, machine, schedule);
   schedule.block_bytes *= 2;
