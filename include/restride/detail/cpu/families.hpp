@@ -15,10 +15,10 @@ inline constexpr int64_t mib = 1 << 20;
 // The medians of several runs of `restride profile`.
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     16,       256,    256,   256,      never_bytes, never_bytes};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
-// For these two Xeons, the second number and the run and sweep sizes come from timings of the
+inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};
+// For this Xeon, the second number and the run and sweep sizes come from timings of the
 // benchmark, the last two are the default's, and the others come from `restride profile`.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64,       1024,        always_bytes};
-inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};
 // These two are derived from timings of other kernels on those CPUs. A Skylake Xeon writes runs
 // through the cache faster than it streams them, at any size.
 inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     always_bytes, never_bytes, 12 * mib,    never_bytes, 24,       1024,   64,    64,       1024,        always_bytes};

@@ -27,10 +27,7 @@ class Profiler {
       return changed;
     };
     profile.prefetch_from_bytes = profile.prefetch_stores_from_bytes = never_bytes;
-    const bool stores_wait_in_caches = is_faster(
-        {many_cols, with(&MachineProfile::prefetch_stores_from_bytes, always_bytes),
-         Stores::cached},
-        {many_cols, profile, Stores::cached}, cached_bytes(profile), seconds_ / questions);
+    const bool stores_wait_in_caches = do_stores_wait_in_caches(profile);
     if (stores_wait_in_caches) profile.prefetch_stores_from_bytes = always_bytes;
     const MachineProfile with_panels = with(&MachineProfile::whole_tiles_from_bytes, never_bytes);
     if (is_faster({many_cols, with_panels, Stores::cached}, {many_cols, profile, Stores::cached},
@@ -64,6 +61,7 @@ class Profiler {
   static constexpr int64_t element_bytes = 4;
   // Each number or pair that is measured gets an equal share of the time.
   static constexpr int questions = 10;
+  static constexpr double margin = 0.98;  // Of a win, or a tie would be decided by noise.
 
   // Of the source. The one that is 0 follows from the size.
   struct Sides {
@@ -74,6 +72,8 @@ class Profiler {
   // Too many for the hardware to follow.
   static constexpr Sides many_rows{256, 0};
   static constexpr Sides many_cols{0, 784};
+  // The columns start anywhere in a line.
+  static constexpr Sides odd_pitch{255, 0};
 
   // Of one side, so that both are together a few times the core's own cache.
   static int64_t cached_bytes(const MachineProfile& machine) {
@@ -121,16 +121,31 @@ class Profiler {
     });
   }
 
-  // The two take turns for `seconds`, or at least once, and the median ratio decides.
-  bool is_faster(const Way& other, const Way& usual, int64_t bytes, double seconds) {
-    constexpr double margin = 0.98;  // Or a tie would be decided by noise.
+  // The time of `other` over that of `usual`. They take turns for `seconds`, or at least once.
+  double median_ratio(const Way& other, const Way& usual, int64_t bytes, double seconds) {
     const Deadline deadline(seconds);
     std::vector<double> ratios;
     do {
       ratios.push_back(time(other, bytes, deadline) / time(usual, bytes, deadline));
     } while (!deadline.has_passed());
     std::sort(ratios.begin(), ratios.end());
-    return ratios[ratios.size() / 2] < margin;
+    return ratios[ratios.size() / 2];
+  }
+
+  bool is_faster(const Way& other, const Way& usual, int64_t bytes, double seconds) {
+    return median_ratio(other, usual, bytes, seconds) < margin;
+  }
+
+  // Stores of whole lines may need no prefetching where those that straddle two lines need it
+  // badly. One number serves both, so the two gains are weighed together.
+  bool do_stores_wait_in_caches(const MachineProfile& machine) {
+    MachineProfile prefetching = machine;
+    prefetching.prefetch_stores_from_bytes = always_bytes;
+    const auto ratio_for = [&](Sides sides) {
+      return median_ratio({sides, prefetching, Stores::cached}, {sides, machine, Stores::cached},
+                          cached_bytes(machine), seconds_ / questions / 2);
+    };
+    return ratio_for(many_cols) * ratio_for(odd_pitch) < margin * margin;
   }
 
   // The size of one side from which `other` wins, by bisection in steps of about the root of two.
