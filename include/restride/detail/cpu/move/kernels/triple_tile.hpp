@@ -84,39 +84,53 @@ class TripleTiles {
     }
   }
 
-  // Where a permute reaches across a register, each row of a square is one load.
+  // Goes over the block in sweeps, as other tiles do: along some columns, and then along the same
+  // ones further down. Each line of the schedule's sweep counts as one square.
   template <class Vector>
   RESTRIDE_INLINE static void move_squares(const Block& b, Vector spread, Vector pack) {
-    for (int64_t col = 0; col < b.cols; col += height) {
-      const int64_t c = lesser(col, b.cols - height);
-      const int64_t ahead_bytes = b.dst_ahead_bytes != 0 ? height * b.dst_col_step : 0;
+    const int64_t sweep_cols = lesser(greater(b.sweep_bytes / line_bytes, 1) * height, b.cols);
+    const int64_t col_bytes = b.rows * Bytes;
+    for (int64_t first = 0; first < b.cols; first += sweep_cols) {
+      const int64_t end = lesser(first + sweep_cols, b.cols);
       for (int64_t row = 0; row < b.rows; row += height) {
-        const int64_t r = lesser(row, b.rows - height);
-        keep_pace(b, height * height * Bytes / line_bytes);
-        Vector by_panel[simd::lanes][to_size(width)];
-        RESTRIDE_UNROLL
-        for (int i = 0; i < width; ++i) {
-          Vector rows[simd::lanes];
-          RESTRIDE_UNROLL
-          for (int lane = 0; lane < simd::lanes; ++lane)
-            rows[lane] = simd::permute_bytes(
-                simd::load_first(b.src + c * Bytes + b.src_rows[r + lane * width + i],
-                                 height * Bytes),
-                spread);
-          simd::transpose_whole_lanes(rows);
-          RESTRIDE_UNROLL
-          for (int p = 0; p < simd::lanes; ++p) by_panel[p][i] = rows[p];
+        // After the bottom of these columns comes the top of the next sweep's.
+        const bool looks_past_bottom = row * Bytes + b.dst_ahead_bytes >= col_bytes;
+        const int64_t ahead_bytes =
+            b.dst_ahead_bytes + (looks_past_bottom ? sweep_cols * b.dst_col_step - col_bytes : 0);
+        for (int64_t col = first; col < end; col += height) {
+          keep_pace(b, height * height * Bytes / line_bytes);
+          move_square(b, lesser(row, b.rows - height), lesser(col, b.cols - height), ahead_bytes,
+                      spread, pack);
         }
-        RESTRIDE_UNROLL
-        for (int p = 0; p < simd::lanes; ++p) {
-          simd::transpose_lanes<slot_bytes>(by_panel[p]);
-          RESTRIDE_UNROLL
-          for (int i = 0; i < width; ++i) {
-            Byte* dst = b.dst + r * Bytes + b.dst_cols[c + p * width + i];
-            RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
-            store(dst, simd::permute_bytes(by_panel[p][i], pack), false);
-          }
-        }
+      }
+    }
+  }
+
+  // Where a permute reaches across a register, each row of a square is one load.
+  template <class Vector>
+  RESTRIDE_INLINE static void move_square(const Block& b, int64_t row, int64_t col,
+                                          int64_t ahead_bytes, Vector spread, Vector pack) {
+    Vector by_panel[simd::lanes][to_size(width)];
+    RESTRIDE_UNROLL
+    for (int i = 0; i < width; ++i) {
+      Vector rows[simd::lanes];
+      RESTRIDE_UNROLL
+      for (int lane = 0; lane < simd::lanes; ++lane) {
+        const Byte* src = b.src + col * Bytes + b.src_rows[row + lane * width + i];
+        rows[lane] = simd::permute_bytes(simd::load_first(src, height * Bytes), spread);
+      }
+      simd::transpose_whole_lanes(rows);
+      RESTRIDE_UNROLL
+      for (int p = 0; p < simd::lanes; ++p) by_panel[p][i] = rows[p];
+    }
+    RESTRIDE_UNROLL
+    for (int p = 0; p < simd::lanes; ++p) {
+      simd::transpose_lanes<slot_bytes>(by_panel[p]);
+      RESTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) {
+        Byte* dst = b.dst + row * Bytes + b.dst_cols[col + p * width + i];
+        RESTRIDE_PREFETCH_L1(dst + ahead_bytes);
+        store(dst, simd::permute_bytes(by_panel[p][i], pack), false);
       }
     }
   }
