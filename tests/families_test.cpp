@@ -21,7 +21,8 @@ TEST(Families, AKnownCpuGetsItsRowAndItsOwnCaches) {
   const std::pair<detail::CpuModel, MachineProfile> known[] = {
       {{Vendor::intel, 6, 0x55, false}, detail::skylake},
       {{Vendor::intel, 6, 0x6A, false}, detail::ice_lake},
-      {{Vendor::intel, 6, 0xCF, true}, detail::sapphire_rapids},
+      {{Vendor::intel, 6, 0x8F, true}, detail::sapphire_rapids},
+      {{Vendor::intel, 6, 0xCF, true}, detail::emerald_rapids},
       // A virtual machine that hides its model.
       {{Vendor::intel, 6, 0x55, true}, detail::sapphire_rapids},
       {{Vendor::amd, 0x17, 0x01, false}, detail::zen_1},

@@ -16,6 +16,7 @@ inline constexpr int64_t mib = 1 << 20;
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     16,       256,    256,   256,      never_bytes, never_bytes};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};
+inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    64,       256,    256,   256,      never_bytes, always_bytes};
 // For this Xeon, the second number and the run and sweep sizes come from timings of the
 // benchmark, the last two are the default's, and the others come from `restride profile`.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64,       1024,        always_bytes};
@@ -35,6 +36,7 @@ struct Family {
 };
 
 inline constexpr Family families[] = {
+    {Vendor::intel, 6, 0xCF, 0xCF, false, emerald_rapids},
     // A virtual machine may give an older model's number, but only these Xeons and their
     // successors have the matrix extensions.
     {Vendor::intel, 6, 0, 0xFF, true, sapphire_rapids},
