@@ -1,4 +1,5 @@
 // No strategy and no schedule may change a byte of the result.
+#include <algorithm>
 #include <restride/detail/tuning/candidates.hpp>
 #include <set>
 
@@ -60,6 +61,25 @@ TEST_P(Schedules, EveryNetworkRunsForEveryElementSize) {
             << bytes << " x " << channels;
       }
     }
+  }
+}
+
+// Otherwise threads take lines from each other's caches, and two are slower than one.
+TEST_P(Schedules, EachPartOfATransposeWithShortColumnsWritesOneRegion) {
+  detail::Schedule low_blocks = detail::plain_schedule;
+  low_blocks.run_bytes = 64;
+  const detail::FixedChoice chosen(detail::choice_of("tile", low_blocks));
+  Options forced = options();
+  forced.tuning = &chosen;
+  const Plan plan = make_plan(4, {3, 50, 1100}, {0, 2, 1}, forced);
+  const std::vector<int> ones(std::size_t{3} * 50 * 1100, 1);
+  for (const int parts : {2, 7}) {
+    std::vector<int> dst(ones.size(), 0);
+    for (int part = 0; part < parts; ++part) {
+      ASSERT_TRUE(succeeds(plan.run_part(ones.data(), dst.data(), part, parts)));
+      ASSERT_TRUE(std::is_sorted(dst.rbegin(), dst.rend())) << "part " << part << " of " << parts;
+    }
+    EXPECT_EQ(dst, ones);
   }
 }
 

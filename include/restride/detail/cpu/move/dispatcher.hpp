@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "restride/detail/cpu/move/driver.hpp"
 #include "restride/detail/cpu/move/policy.hpp"
 #include "restride/detail/cpu/move/strategies/contiguous.hpp"
 #include "restride/detail/cpu/move/strategies/pixels.hpp"
@@ -12,6 +11,7 @@
 #include "restride/detail/cpu/move/strategies/tiles.hpp"
 #include "restride/detail/cpu/move/strategies/two_passes.hpp"
 #include "restride/detail/cpu/move/strategies/units.hpp"
+#include "restride/detail/cpu/move/walks.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -89,7 +89,7 @@ inline void prepare_step(const Box& box, const Conditions& conditions, MoveStep&
     step.walk = walk_for(step);
     step.scratch_bytes = Driver::scratch_bytes(step);
   }
-  step.work_items = matrix.rows.blocks * matrix.cols.blocks * iteration_count(matrix.outer);
+  step.work_items = work_items_of(step);
 }
 
 }  // namespace RESTRIDE_ISA

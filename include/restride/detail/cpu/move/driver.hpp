@@ -1,4 +1,4 @@
-// Runs a step: walks its blocks, and gives each to the kernel.
+// Goes through a step's blocks, and gives each to the kernel.
 //
 // Everything that kernels have in common is here: block order, offset tables, padding rows, the
 // prefetching of the next block, and the way through a stage.
@@ -61,13 +61,14 @@ class Driver {
            padding_row_bytes(matrix);
   }
 
-  RESTRIDE_NOINLINE void run(Interval items) {
+  RESTRIDE_NOINLINE void run(const ColumnRange& range, Interval blocks) {
     const int64_t skew = row_skew();
     overlap_rows_ = blocks_start_on_lines(skew) ? 0 : step_.staging.overlap_rows;
-    BlockCursor cursor(matrix_, schedule_.block_order, items.begin, overlap_rows_ == 0 ? skew : 0);
+    BlockCursor cursor(matrix_, range, schedule_.block_order, blocks.begin,
+                       overlap_rows_ == 0 ? skew : 0);
     const bool prefetches = schedule_.prefetches_next_src || schedule_.prefetches_next_dst;
     if (prefetches) block_.background = &background_;
-    for (int64_t left = items.count; left > 0; --left) {
+    for (int64_t left = blocks.count; left > 0; --left) {
       place_block(cursor);
       cursor.advance();
       if (prefetches && left > 1) aim_prefetchers(cursor);
@@ -199,55 +200,6 @@ class Driver {
   WriteStage stage_;
   Byte* padding_row_;
 };
-
-// Where each matrix is one plain block, all are alike but for their addresses. Tiny tensors and
-// small matrices would feel the Driver's bookkeeping.
-inline void run_whole_matrices(const MoveStep& step, const Buffers& buffers, Interval items) {
-  const Matrix& matrix = step.matrix;
-  Arena scratch = buffers.scratch;
-  const auto list = [&](const Side& side, OffsetTable::Of buffer) -> const int64_t* {
-    if (!side.listed) return nullptr;
-    OffsetTable table(side, buffer, scratch);
-    table.seek(0, side.count);
-    return table.entries;
-  };
-  const int64_t* src_rows = list(matrix.rows, OffsetTable::Of::src);
-  const int64_t* dst_cols = list(matrix.cols, OffsetTable::Of::dst);
-  Block block;
-  start_block(step, buffers.fill, src_rows, dst_cols, block);
-  block.rows = matrix.rows.count;
-  block.cols = matrix.cols.count;
-  block.src = buffers.src;
-  block.dst = buffers.dst;
-  if (matrix.outer.empty()) return step.kernel(block);
-  // The fastest loop becomes the kernel's layers.
-  const Loop& fastest = matrix.outer[0];
-  block.layers = fastest;
-  block.streams = step.schedule.streams && bytes_past_line(buffers.dst) == 0;
-  Odometer position(matrix.outer, items.begin);
-  for (int64_t left = items.count; left > 0; left -= block.layers.count) {
-    block.src = buffers.src + position.src_bytes;
-    block.dst = buffers.dst + position.dst_bytes;
-    block.layers.count = lesser(left, position.left_in_fastest_loop());
-    step.kernel(block);
-    position.finish_fastest_loop();
-  }
-}
-
-inline void run_blocks(const MoveStep& step, const Buffers& buffers, Interval items) {
-  Driver(step, buffers).run(items);
-}
-
-inline Walk walk_for(const MoveStep& step) {
-  const Matrix& matrix = step.matrix;
-  const Schedule& schedule = step.schedule;
-  const bool is_plain =
-      !schedule.prefetches_next_src && !schedule.prefetches_next_dst && step.staging.cols == 0 &&
-      matrix.padding_rows == 0 &&
-      (!schedule.streams || (!matrix.outer.empty() && share_alignment(matrix.outer)));
-  return is_plain && matrix.rows.blocks == 1 && matrix.cols.blocks == 1 ? run_whole_matrices
-                                                                        : run_blocks;
-}
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

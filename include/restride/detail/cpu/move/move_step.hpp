@@ -50,7 +50,7 @@ struct MoveStep {
   Walk walk;
   Kernel kernel;
   const MoveKernels* kernels;
-  int64_t work_items;  // The blocks of all the matrices. Threads share them out.
+  int64_t work_items;  // What threads share out: walks.hpp says what they are.
   int64_t scratch_bytes;
   bool fills;
   Traffic traffic;

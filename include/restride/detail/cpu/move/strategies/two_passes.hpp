@@ -173,7 +173,7 @@ inline void run(const MoveStep& step, const Buffers& buffers, Interval items) {
   Arena scratch = buffers.scratch;
   Byte* stage = scratch.take<Byte>(max_stage_bytes);
   Passes* by_shape = scratch.take<Passes>(piece_shapes);
-  BlockCursor cursor(matrix, BlockOrder::along_source, items.begin, 0);
+  BlockCursor cursor(matrix, all_columns(matrix.cols), BlockOrder::along_source, items.begin, 0);
   for (int64_t done = 0; done < items.count; ++done, cursor.advance()) {
     const Interval rows = cursor.rows();
     const Interval cols = cursor.cols();
