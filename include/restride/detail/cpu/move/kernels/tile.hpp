@@ -16,7 +16,10 @@ template <int Bytes, template <class> class By>
 class LaterTile {
  public:
   RESTRIDE_INLINE LaterTile(const Block& b, int64_t rows, int64_t tile_rows, int64_t sweep_cols)
-      : rows_(rows), tile_rows_(tile_rows), sweep_cols_(lesser(sweep_cols, b.cols)) {}
+      : rows_(rows),
+        tile_rows_(tile_rows),
+        cols_(b.cols),
+        sweep_cols_(lesser(sweep_cols, b.cols)) {}
 
   // How far it lies from the tile at (row, col). Then it moves on.
   RESTRIDE_INLINE int64_t next_distance(const Block& b, int64_t row, int64_t col) {
@@ -30,7 +33,9 @@ class LaterTile {
   }
 
   RESTRIDE_INLINE void advance() {
-    if ((col_ += line_bytes / Bytes) < sweep_cols_) return;
+    col_ += line_bytes / Bytes;
+    // The last sweep may be narrower than the others.
+    if (col_ < sweep_cols_ && first_ + col_ < cols_) return;
     col_ = 0;
     if ((row_ += tile_rows_) < rows_) return;
     row_ = 0;
@@ -40,6 +45,7 @@ class LaterTile {
  private:
   int64_t rows_;
   int64_t tile_rows_;
+  int64_t cols_;
   int64_t sweep_cols_;
   int64_t first_ = 0;
   int64_t row_ = 0;
@@ -127,6 +133,7 @@ class TileSweeps {
 template <int Bytes, template <class> class By>
 class Tiles {
   using Parts = TileParts<Bytes, By, true>;
+  using PlainParts = TileParts<Bytes, By, false>;
 
  public:
   static constexpr bool writes_lines = Parts::stack == line_vectors;
@@ -136,6 +143,9 @@ class Tiles {
       // Tiny tensors would feel the tiles' preparations, and often have only strips.
       if (block.rows < Parts::height) return run_strips(block);
     }
+    if constexpr (has_short_panels) {
+      if (block.cols < Parts::side && !is_aided(block)) return run_panels(block);
+    }
     if constexpr (simd::has_unaided_loops) {
       if (!is_aided(block)) return TileSweeps<Bytes, By, false>::run(block);
     }
@@ -143,6 +153,22 @@ class Tiles {
   }
 
  private:
+  // Where one panel writes whole lines in a few instructions, a second copy of it costs little.
+  static constexpr bool has_short_panels = line_vectors == 1 && Bytes >= 4;
+
+  // For a block that is narrower than a tile, which would feel the preparations too.
+  RESTRIDE_NOINLINE static void run_panels(const Block& block) {
+    for_each_layer(block, [](const Block& b) RESTRIDE_INLINE_LAMBDA {
+      for (int64_t row = 0; row < b.rows; row += Parts::height) {
+        for (int64_t col = 0; col < b.cols; col += Parts::width) {
+          RESTRIDE_HIDE("+r", col);
+          PlainParts::template move_panel<1>(b, lesser(row, b.rows - Parts::height),
+                                             lesser(col, b.cols - Parts::width), {});
+        }
+      }
+    });
+  }
+
   RESTRIDE_NOINLINE static void run_strips(const Block& block) {
     for_each_layer(block, [](const Block& b) RESTRIDE_INLINE_LAMBDA {
       for (int64_t row = 0; row < b.rows; row += Parts::width)

@@ -114,11 +114,15 @@ class TileParts {
       }
       auto rows = rows_from<By>(b, row, 0);
       simd::Vector vectors[to_size(width)];
+      // Unless the edge has shifted a lane back, they follow each other in the source.
+      const bool is_whole = panel + height <= b.cols;
       RESTRIDE_UNROLL
       for (int i = 0; i < width; ++i) {
         const Byte* src = rows.next();
-        vectors[i] = simd::load_lanes(
-            [&](int lane) RESTRIDE_INLINE_LAMBDA { return src + lane_offsets[lane]; });
+        vectors[i] = is_whole ? simd::load(src + panel * Bytes)
+                              : simd::load_lanes([&](int lane) RESTRIDE_INLINE_LAMBDA {
+                                  return src + lane_offsets[lane];
+                                });
       }
       simd::transpose_lanes<Bytes>(vectors);
       RESTRIDE_UNROLL
