@@ -41,7 +41,12 @@ void to_bool(const Runs& runs, const CastSettings& settings, const Constants& /*
 template <class To>
 void from_bool(const Runs& runs, const CastSettings& settings, const Constants& /*constants*/) {
   const auto one = static_cast<To>(settings.operand);
-  map_elements<Byte, To>(runs, [=](Byte value) { return value != 0 ? one : To{0}; });
+  map_elements<Byte, To>(runs, [=](Byte value) {
+    if (sizeof(To) < 8) return value != 0 ? one : To{0};
+    // For 64-bit results, GCC does not turn that choice into vectors on every tier.
+    const auto all_ones_or_none = static_cast<std::int8_t>(value != 0 ? -1 : 0);
+    return static_cast<To>(static_cast<To>(all_ones_or_none) & one);
+  });
 }
 
 }  // namespace casts
