@@ -85,8 +85,9 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
     schedule.block_order = BlockOrder::along_destination;
     // A larger block reads longer runs, if it can be wider. One that could only be higher would
     // push the stage out of L1.
-    schedule.block_bytes = static_cast<int>(
-        clamp(matrix.cols.count * schedule.run_bytes, usual_block_bytes, 4 * usual_block_bytes));
+    schedule.block_bytes =
+        static_cast<int>(clamp(saturating_product(matrix.cols.count, schedule.run_bytes),
+                               usual_block_bytes, 4 * usual_block_bytes));
   }
   const int64_t rows = lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes);
   schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_direct) &&
@@ -145,10 +146,11 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
                                 : 2 * conditions.side_bytes >= machine.prefetch_from_bytes;
   schedule.prefetches_next_src = falls_behind && !is_followed(matrix, matrix.rows.count, machine);
   // Once rows have been prefetched, they are close at hand in any order, and it is the stores that
-  // gain from fewer open columns. That needs rows so short that two blocks of them fit the cache.
-  constexpr int64_t rows_of_two_blocks = 512;
+  // gain from fewer open columns. That was timed to hold while about 512 whole rows fit the core's
+  // own cache.
+  constexpr int64_t rows_in_cache = 512;
   if (schedule.prefetches_next_src && conditions.residence == Residence::memory &&
-      magnitude(src_step(matrix.rows)) <= machine.own_cache_bytes / rows_of_two_blocks)
+      magnitude(src_step(matrix.rows)) <= machine.own_cache_bytes / rows_in_cache)
     schedule.sweep_bytes = line_bytes;
   // While the destination is mostly in some cache, the kernel's own prefetching is enough. That
   // falls behind sooner where a tile has more lines: with narrow elements, or at an odd pitch.
