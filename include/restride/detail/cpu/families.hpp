@@ -12,7 +12,7 @@ inline constexpr int64_t mib = 1 << 20;
 // clang-format off
 //                                                     prefetching from:          streaming from:                        followed  cached         streamed  staged       whole tiles
 //                                                     blocks       stores        runs         scattered    staged       streams   run     sweep  run       pitch        from
-// The medians of several runs of `restride profile`.
+// The medians of several runs of `restride profile`. Zen 3's last two numbers are the default's.
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     16,       256,    256,   256,      never_bytes, never_bytes};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};

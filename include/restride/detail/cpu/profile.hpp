@@ -32,11 +32,12 @@ struct MachineProfile {
   int64_t sweep_bytes;
   // How much of each column must be streamed at a time, where columns are a round number apart.
   int64_t streamed_run_bytes;
-  // From a pitch that is a multiple of this, those runs must go through a stage as well.
+  // Where the pitch is a multiple of this, those runs must go through a stage as well. It is a
+  // power of two, and any above 4096 means never.
   int64_t staged_pitch_bytes;
   // The size of one side from which whole tiles are faster than panels, where L1 could keep the
-  // lines of either. They save loads by exchanging the halves of registers, which some CPUs do
-  // slowly.
+  // lines of either. Whole tiles save loads by exchanging the halves of registers, which some
+  // CPUs do slowly. Only the AVX2 tier has this choice.
   int64_t whole_tiles_from_bytes;
 };
 

@@ -25,8 +25,8 @@ inline Status check_not_a_stream(const Executor& executor) {
   return Access::stream(executor) == nullptr ? Status() : refuse_stream();
 }
 
-// It takes a copy of `run`. A reference would force the caller to keep its own in memory, which
-// slows a tiny tensor by a fifth, though that never comes here.
+// It takes a copy of `run`. With a reference, the caller would have to keep `run` in memory even
+// when it uses no threads, and a tiny tensor would take almost half as long again.
 template <class Run>
 RESTRIDE_NOINLINE void run_on_threads(const Executor& executor, int max_parts, Run run) {
   const auto parts = static_cast<int>(clamp(executor.threads(), 1, max_parts));

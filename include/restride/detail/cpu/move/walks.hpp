@@ -68,7 +68,8 @@ inline int64_t blocks_of(const Matrix& matrix) { return matrix.rows.blocks * mat
 
 // Threads that took blocks from the same short columns would write between each other's lines, and
 // each one's prefetching would take those lines from the others' caches. Bands keep threads apart,
-// and where there are more bands than blocks, they also share out more evenly.
+// and where there are more bands than blocks, they also share out more evenly. Streamed
+// lines are in no cache to be taken from, and bands would shorten the runs that are read.
 inline bool is_shared_in_bands(const MoveStep& step) {
   return step.traffic == Traffic::squares && !step.schedule.streams && blocks_of(step.matrix) > 1 &&
          bands_of(step.matrix.cols) > blocks_of(step.matrix);

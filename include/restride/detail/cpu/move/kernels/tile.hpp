@@ -34,7 +34,8 @@ class LaterTile {
 
   RESTRIDE_INLINE void advance() {
     col_ += line_bytes / Bytes;
-    // The last sweep may be narrower than the others.
+    // The last sweep may be narrower than the others. Past the block's end, where the columns may
+    // be another thread's, a sweep is only one tile wide.
     if (col_ < sweep_cols_ && first_ + col_ < cols_) return;
     col_ = 0;
     if ((row_ += tile_rows_) < rows_) return;
