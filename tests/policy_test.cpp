@@ -1,6 +1,7 @@
 // How the numbers of a profile change a schedule.
 #include <gtest/gtest.h>
 
+#include <restride/cpu.hpp>
 #include <restride/detail/cpu/step_maker.hpp>
 
 namespace restride::test {
@@ -11,8 +12,9 @@ using detail::MachineProfile;
 class PolicyOnAvx2 : public testing::Test {
  protected:
   void SetUp() override {
-    if (!detail::choose_tier(Tier::avx2, settings_.tier).ok())
+    if (!tier_available(Tier::avx2))
       GTEST_SKIP() << "only AVX2 has both panels and whole tiles, and it is not available";
+    settings_.tier = Tier::avx2;
   }
 
   detail::Schedule schedule_of_square(int64_t side, const MachineProfile& machine, Stores stores) {
