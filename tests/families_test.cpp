@@ -28,7 +28,8 @@ TEST(Families, AKnownCpuGetsItsRowAndItsOwnCaches) {
       {{Vendor::amd, 0x17, 0x01, false}, detail::zen_1},
       {{Vendor::amd, 0x19, 0x01, false}, detail::zen_3},
       {{Vendor::amd, 0x19, 0x21, false}, detail::zen_3},
-      {{Vendor::amd, 0x19, 0x11, false}, detail::zen_4}};
+      {{Vendor::amd, 0x19, 0x11, false}, detail::zen_4},
+      {{Vendor::amd, 0x1A, 0x02, false}, detail::zen_5}};
   for (const auto& [cpu, row] : known) {
     const MachineProfile profile = detail::profile_of(cpu, caches);
     EXPECT_EQ(thresholds_of(profile), thresholds_of(row)) << "model " << cpu.model;

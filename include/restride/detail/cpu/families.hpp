@@ -15,6 +15,7 @@ inline constexpr int64_t mib = 1 << 20;
 // The medians of several runs of `restride profile`. Zen 3's last two numbers are the default's.
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     16,       256,    256,   256,      never_bytes, never_bytes};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
+inline constexpr MachineProfile zen_5          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     10 * mib,    16,       256,    256,   256,      never_bytes, always_bytes};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};
 inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    64,       256,    256,   256,      never_bytes, always_bytes};
 // For this Xeon, the second number and the run and sweep sizes come from timings of the
@@ -49,6 +50,7 @@ inline constexpr Family families[] = {
     {Vendor::amd, 0x19, 0x10, 0x1F, false, zen_4},
     {Vendor::amd, 0x19, 0x60, 0x7F, false, zen_4},
     {Vendor::amd, 0x19, 0xA0, 0xAF, false, zen_4},
+    {Vendor::amd, 0x1A, 0x00, 0xFF, false, zen_5},
 };
 
 inline namespace RESTRIDE_ISA {
