@@ -84,12 +84,10 @@ inline void prepare_step(const Box& box, const Conditions& conditions, MoveStep&
   step.own_streaming = OwnStreaming::nowhere;
   strategy.equip(step, *conditions.kernels);
   step.schedule = schedule_for(step, conditions);
-  if (step.walk == nullptr) {
-    apply_schedule(step, conditions.search != Search::one_pass);
-    step.walk = walk_for(step);
-    step.scratch_bytes = Driver::scratch_bytes(step);
-  }
-  step.work_items = work_items_of(step);
+  if (step.walk != nullptr) return;
+  apply_schedule(step, conditions.search != Search::one_pass);
+  choose_walk(step);
+  step.scratch_bytes = Driver::scratch_bytes(step);
 }
 
 }  // namespace RESTRIDE_ISA

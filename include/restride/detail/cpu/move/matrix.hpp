@@ -50,6 +50,8 @@ inline int64_t period_of(const Side& side) {
   return period;
 }
 
+inline int64_t blocks_of(const Matrix& matrix) { return matrix.rows.blocks * matrix.cols.blocks; }
+
 // Whether each column is one run of the destination.
 inline bool has_contiguous_cols(const Matrix& matrix) {
   return matrix.tail_bytes == 0 && dst_step(matrix.rows) == matrix.unit_bytes;

@@ -64,8 +64,6 @@ inline void run_bands(const MoveStep& step, const Buffers& buffers, Interval ite
   }
 }
 
-inline int64_t blocks_of(const Matrix& matrix) { return matrix.rows.blocks * matrix.cols.blocks; }
-
 // Threads that took blocks from the same short columns would write between each other's lines, and
 // each one's prefetching would take those lines from the others' caches. Bands keep threads apart,
 // and where there are more bands than blocks, they also share out more evenly. Streamed
@@ -83,15 +81,13 @@ inline bool is_one_plain_block(const MoveStep& step) {
          (!schedule.streams || (!matrix.outer.empty() && share_alignment(matrix.outer)));
 }
 
-inline Walk walk_for(const MoveStep& step) {
-  if (is_one_plain_block(step)) return run_whole_matrices;
-  return is_shared_in_bands(step) ? run_bands : run_blocks;
-}
-
-inline int64_t work_items_of(const MoveStep& step) {
+// Gives the step its walk, and the work items that this walk counts in.
+inline void choose_walk(MoveStep& step) {
   const Matrix& matrix = step.matrix;
-  return (is_shared_in_bands(step) ? bands_of(matrix.cols) : blocks_of(matrix)) *
-         iteration_count(matrix.outer);
+  const bool takes_bands = is_shared_in_bands(step);
+  step.walk = takes_bands ? run_bands : is_one_plain_block(step) ? run_whole_matrices : run_blocks;
+  step.work_items =
+      (takes_bands ? bands_of(matrix.cols) : blocks_of(matrix)) * iteration_count(matrix.outer);
 }
 
 }  // namespace RESTRIDE_ISA

@@ -193,6 +193,7 @@ inline void equip(MoveStep& step, const MoveKernels& /*kernels*/) {
   step.staging = {};
   step.kernel = nullptr;
   step.walk = run;
+  step.work_items = blocks_of(step.matrix) * iteration_count(step.matrix.outer);
   step.scratch_bytes = Arena::max_bytes;  // The halves are not prepared until they run.
 }
 
