@@ -138,6 +138,18 @@ RESTRIDE_INLINE void store_first(Byte* dst, int64_t bytes, Vector vector) {
   _mm512_mask_storeu_epi8(dst, ~Mask{0} >> (64 - bytes), vector);
 }
 
+// From 1 to `Most` bytes, which is 16 or 32. A narrower register straddles fewer lines.
+template <int Most>
+RESTRIDE_INLINE void move_first(Byte* dst, const Byte* src, int64_t bytes) {
+  if constexpr (Most == 16) {
+    const auto mask = static_cast<__mmask16>(0xFFFF >> (16 - bytes));
+    _mm_mask_storeu_epi8(dst, mask, _mm_maskz_loadu_epi8(mask, src));
+  } else {
+    const __mmask32 mask = ~__mmask32{0} >> (32 - bytes);
+    _mm256_mask_storeu_epi8(dst, mask, _mm256_maskz_loadu_epi8(mask, src));
+  }
+}
+
 }  // namespace simd
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

@@ -13,7 +13,8 @@
 //   has_byte_shuffle       shuffle_bytes (within each lane), permute_bytes (within each group of
 //                          `permuted_bytes`), Mask, bytes_with_bit, select_bytes, and + - & ^ on
 //                          bytes
-//   has_masks              load_first, load_last, store_first (some of the bytes at an address)
+//   has_masks              load_first, load_last, store_first, move_first (some of the bytes at an
+//                          address)
 //   has_structures         load_structures, store_structures (2 to 4 channels)
 //   lanes > 1              load_lines_by_lane
 //   lanes == 2             join_lanes
@@ -43,9 +44,9 @@ inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
 
 // Whether the shortest loops get a second copy, without the tests for prefetching and streaming.
-// With AVX2 those cost a fifth of the time in a cache. Other tiers have not been timed with one,
-// and each copy adds to the library's size.
-inline constexpr bool has_unaided_loops = RESTRIDE_TIER_IS(avx2);
+// In a cache those cost a fifth of the time with AVX2, and a tenth with AVX-512. Other tiers have
+// not been timed with one, and each copy adds to the library's size.
+inline constexpr bool has_unaided_loops = RESTRIDE_TIER_IS(avx2) || RESTRIDE_TIER_IS(avx512);
 
 // The same 16 bytes in every lane.
 RESTRIDE_INLINE Vector load_repeated(const Byte* lane) {
@@ -74,6 +75,8 @@ template <class V>
 void transpose_whole_lanes(V* vectors);
 template <class V>
 void store_first(Byte* dst, int64_t bytes, V vector);
+template <int Most>
+void move_first(Byte* dst, const Byte* src, int64_t bytes);
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

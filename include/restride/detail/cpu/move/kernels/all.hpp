@@ -56,7 +56,11 @@ constexpr void add_kernels_by_size(MoveKernels& table) {
     constexpr int index = decltype(size)::value;
     constexpr int bytes = 1 << index;
     table.whole_units[index] = whole_units<bytes>;
-    if constexpr (bytes > 1) table.split_units[index] = split_units<bytes>;
+    if constexpr (simd::has_masks && bytes <= lane_bytes) {
+      table.split_units[index] = masked_units<greater(2 * bytes, lane_bytes)>;
+    } else if constexpr (bytes > 1) {
+      table.split_units[index] = split_units<bytes>;
+    }
     if constexpr (bytes <= lane_bytes) table.splat[index] = splat<bytes>;
   });
 }

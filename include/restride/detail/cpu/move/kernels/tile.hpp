@@ -131,6 +131,60 @@ class TileSweeps {
   }
 };
 
+// The same sweeps, for a block whose tiles all lie at fixed steps from each other. Where a tile is
+// only a few dozen instructions, working out its place and its aids each time would double them.
+template <int Bytes>
+class EvenTiles {
+  using Parts = TileParts<Bytes, ByStep, true>;
+  static constexpr int64_t side = Parts::side;
+
+ public:
+  RESTRIDE_INLINE static bool can_move(const Block& b) {
+    return b.rows % side == 0 && b.cols >= side && b.sweep_bytes >= line_bytes &&
+           (b.src_ahead_bytes | b.dst_ahead_bytes) == 0;
+  }
+
+  RESTRIDE_NOINLINE static void run(const Block& block) {
+    for_each_layer(block, [](const Block& b) RESTRIDE_INLINE_LAMBDA { move(b); });
+    if (block.cols % side == 0) return;
+    Block rest = block;
+    rest.cols = round_up(block.cols % side, Parts::width);
+    rest.src += (block.cols - rest.cols) * Bytes;
+    rest.dst += (block.cols - rest.cols) * block.dst_col_step;
+    TileSweeps<Bytes, ByStep, true>::run(rest);
+  }
+
+ private:
+  RESTRIDE_INLINE static void move(const Block& b) {
+    const Loop down{b.rows / side, side * b.src_row_step, line_bytes};
+    const Loop across{b.cols / side, line_bytes, side * b.dst_col_step};
+    // Sweeps of one tile are taken as a single one, which goes down before it goes across.
+    const bool goes_down = b.sweep_bytes < 2 * line_bytes || across.count == 1;
+    const int64_t sweep_tiles = goes_down ? across.count : b.sweep_bytes / line_bytes;
+    for (int64_t first = 0; first < across.count; first += sweep_tiles) {
+      Loop sweep = across;
+      sweep.count = lesser(sweep_tiles, across.count - first);
+      const Loop outer = goes_down ? sweep : down;
+      for (int64_t i = 0; i < outer.count; ++i) {
+        Block tile = b;
+        tile.src += first * across.src_step_bytes + i * outer.src_step_bytes;
+        tile.dst += first * across.dst_step_bytes + i * outer.dst_step_bytes;
+        move_along(tile, goes_down ? down : sweep);
+      }
+    }
+  }
+
+  RESTRIDE_INLINE static void move_along(Block& tile, const Loop line) {
+    for (int64_t left = line.count; left > 0; --left) {
+      RESTRIDE_HIDE("+r", tile.src);  // Or the compiler steps each row's address, on the stack.
+      keep_pace(tile, side);
+      Parts::move_whole_tile(tile, 0, 0, {tile.streams, 0});
+      tile.src += line.src_step_bytes;
+      tile.dst += line.dst_step_bytes;
+    }
+  }
+};
+
 template <int Bytes, template <class> class By>
 class Tiles {
   using Parts = TileParts<Bytes, By, true>;
@@ -144,10 +198,14 @@ class Tiles {
       // Tiny tensors would feel the tiles' preparations, and often have only strips.
       if (block.rows < Parts::height) return run_strips(block);
     }
+    if constexpr (has_short_panels && std::is_same_v<By<Byte>, ByStep<Byte>>) {
+      if (EvenTiles<Bytes>::can_move(block)) return EvenTiles<Bytes>::run(block);
+    }
     if constexpr (has_short_panels) {
       if (block.cols < Parts::side && !is_aided(block)) return run_panels(block);
     }
-    if constexpr (simd::has_unaided_loops) {
+    // Where a register is a line, a tile has too few of those tests to be worth a second copy.
+    if constexpr (simd::has_unaided_loops && line_vectors > 1) {
       if (!is_aided(block)) return TileSweeps<Bytes, By, false>::run(block);
     }
     TileSweeps<Bytes, By, true>::run(block);

@@ -1,5 +1,5 @@
 // Kernels that move one unit at a time, with nothing to rearrange inside it. A size that is not a
-// power of two ends with a move that overlaps the one before.
+// power of two takes a masked move, or ends with a move that overlaps the one before.
 #pragma once
 
 #include "restride/detail/cpu/move/block.hpp"
@@ -45,6 +45,14 @@ void split_units(Block& block) {
   const int64_t bytes = block.matrix->unit_bytes;
   for_each_unit<4>(block, bytes,
                    [=](Byte* dst, const Byte* src) { move_ends<Bytes>(dst, src, bytes); });
+}
+
+// For any size up to Most. Stores are what small units wait for, and this halves them.
+template <int Most>
+void masked_units(Block& block) {
+  const int64_t bytes = block.matrix->unit_bytes;
+  for_each_unit<4>(block, bytes,
+                   [=](Byte* dst, const Byte* src) { simd::move_first<Most>(dst, src, bytes); });
 }
 
 // At least a line. To stream, it is a whole number of them.

@@ -36,7 +36,11 @@ inline double cost(const Matrix& matrix, const MoveKernels& kernels) {
   const auto rows = static_cast<double>(matrix.rows.count);
   // A vector that straddles two lines is stored twice.
   const bool splits_stores = lanes > 2 && dst_step(matrix.cols) % kernels.vector_bytes != 0;
-  const double tile_cycles = (splits_stores ? 2.5 : 1.2) + log2_of(width);
+  // Columns that do not fill a tile go in panels, where each of four lanes is a load of its own.
+  const double share_in_panels = static_cast<double>(matrix.cols.count % matrix.cols.granule) /
+                                 static_cast<double>(matrix.cols.count);
+  const double tile_cycles =
+      (splits_stores ? 2.5 : 1.2) + log2_of(width) + (lanes > 2 ? 2.5 * share_in_panels : 0);
   const double strip_cycles = 0.5 + log2_of(width) + static_cast<double>(lanes);
   const double cycles = tile_cycles * static_cast<double>(round_up(tiled, lanes * width)) / rows *
                             overlap_factor(matrix.cols.count, width) +
