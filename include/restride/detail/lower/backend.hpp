@@ -40,7 +40,7 @@ struct Prepared {
   int max_parts = 1;
   int64_t device_workspace_bytes = 0;
   int64_t host_workspace_bytes = 0;
-  Opaque<19 * 1024 + 512> for_cpu;
+  Opaque<19 * 1024 + 768> for_cpu;
   Opaque<2 * 1024> for_gpu;
 };
 

@@ -84,6 +84,7 @@ class SliceRunner {
       runs.lanes = constants_.lanes();
       if (run_.read != nullptr)
         run_stage_move(*run_.read, {from, src_stage_, buffers_.fill, buffers_.scratch});
+      if (run_.schedule.prefetches_next_src) prefetch_src_rows(src + position.src_bytes);
       // A stage keeps its constant planes from one slice to the next.
       cast_planes(runs, run_.write == nullptr || done == 0);
       if (run_.write != nullptr)
@@ -93,6 +94,14 @@ class SliceRunner {
 
   static std::uintptr_t distance(const Byte* from, const Byte* to) {
     return reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
+  }
+
+  RESTRIDE_INLINE void prefetch_src_rows(const Byte* slice) const {
+    for (int64_t row = 0; row < step_.src_rows.count; ++row) {
+      const Byte* begin = slice + row * step_.src_rows.src_step_bytes;
+      for (int64_t i = 0; i < step_.src_row_bytes; i += line_bytes) RESTRIDE_PREFETCH_L2(begin + i);
+      RESTRIDE_PREFETCH_L2(begin + step_.src_row_bytes - 1);
+    }
   }
 
   // Negative for a plane that has no source.

@@ -317,6 +317,7 @@ class Slicer {
     step.src = side_of(shape, src_step, sliced.read);
     step.dst = side_of(shape, dst_step, sliced.write);
     sliced.write.tail_bytes = work_.box.tail_bytes;
+    find_src_rows(sliced.read, step);
 
     const bool stages_src = step.src.stage_bytes != 0;
     const bool stages_dst = step.dst.stage_bytes != 0;
@@ -358,6 +359,22 @@ class Slicer {
     if (!keeps_pixels) add_loop(planes_of(shape, side), group_.*side);
     simplify(move);
     return {bytes, span_bytes <= 2 * bytes, plane_step_bytes};
+  }
+
+  static void find_src_rows(const Box& read, StagedStep& step) {
+    step.src_rows = {0, 0, 0};
+    if (step.src.can_prefetch_next_slice) return;
+    Box in_order = read;
+    in_order.loops.clear();
+    for (const Loop& loop : read.loops) {
+      if (loop.src_step_bytes < 0) return;
+      if (loop.src_step_bytes > 0)
+        in_order.loops.push_back({loop.count, loop.src_step_bytes, loop.src_step_bytes});
+    }
+    simplify(in_order);
+    if (in_order.loops.size() != 1) return;
+    step.src_rows = in_order.loops[0];
+    step.src_row_bytes = in_order.unit_bytes;
   }
 
   const Work& work_;

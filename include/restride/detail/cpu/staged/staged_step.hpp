@@ -46,6 +46,9 @@ struct StagedStep {
 
   Side src;
   Side dst;
+  // Where a slice's source is rows that lie apart, such as those of a patch; or a count of 0.
+  Loop src_rows;
+  int64_t src_row_bytes;
 };
 
 // A step before its moves have been prepared. Each is used only if its side has a stage.
