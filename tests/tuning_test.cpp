@@ -180,7 +180,8 @@ TEST_F(Tunings, AProfileSteersEveryEstimate) {
                "profile l1_bytes=1024 own_cache_bytes=2048 prefetch_from_bytes=" + prefetch_from +
                " prefetch_stores_from_bytes=99999999"
                " stream_runs_from_bytes=99999999 stream_scattered_from_bytes=99999999"
-               " stream_staged_from_bytes=99999999 followed_streams=1 cached_run_bytes=64"
+               " stream_staged_from_bytes=99999999 stream_crowded_from_bytes=99999999"
+               " followed_streams=1 cached_run_bytes=64"
                " sweep_bytes=64 streamed_run_bytes=64 staged_pitch_bytes=1024"
                " whole_tiles_from_bytes=1\n"))));
     Options options;

@@ -8,23 +8,24 @@ namespace restride::detail {
 
 inline constexpr int64_t mib = 1 << 20;
 
-// In place of the caches, a row has zeros: they are those that the CPU reports.
+// In place of the caches, a row has zeros: they are those that the CPU reports. Crowded stores have
+// been measured only on Zen 5. In the other rows they stream no sooner than any scattered ones.
 // clang-format off
-//                                                     prefetching from:          streaming from:                        followed  cached         streamed  staged       whole tiles
-//                                                     blocks       stores        runs         scattered    staged       streams   run     sweep  run       pitch        from
+//                                                     prefetching from:          streaming from:                                     followed  cached         streamed  staged       whole tiles
+//                                                     blocks       stores        runs         scattered    staged       crowded      streams   run     sweep  run       pitch        from
 // The medians of several runs of `restride profile`. Zen 3's last two numbers are the default's.
-inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     16,       256,    256,   256,      never_bytes, never_bytes};
-inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
-inline constexpr MachineProfile zen_5          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     10 * mib,    16,       256,    256,   256,      never_bytes, always_bytes};
-inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     32,       256,    256,   64,       1024,        always_bytes};
-inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    64,       256,    256,   256,      never_bytes, always_bytes};
+inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     never_bytes, 16,       256,    256,   256,      never_bytes, never_bytes};
+inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    never_bytes, 16,       256,    256,   256,      1024,        always_bytes};
+inline constexpr MachineProfile zen_5          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     10 * mib,    3 * mib / 8, 16,       256,    256,   256,      never_bytes, always_bytes};
+inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     never_bytes, 32,       256,    256,   64,       1024,        always_bytes};
+inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    never_bytes, 64,       256,    256,   256,      never_bytes, always_bytes};
 // For this Xeon, the second number and the run and sweep sizes come from timings of the
 // benchmark, the last two are the default's, and the others come from `restride profile`.
-inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    32,       1024,   64,    64,       1024,        always_bytes};
+inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    never_bytes, 32,       1024,   64,    64,       1024,        always_bytes};
 // These two are derived from timings of other kernels on those CPUs. A Skylake Xeon writes runs
 // through the cache faster than it streams them, at any size.
-inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     always_bytes, never_bytes, 12 * mib,    never_bytes, 24,       1024,   64,    64,       1024,        always_bytes};
-inline constexpr MachineProfile zen_4          {0, 0,  10 * mib,    10 * mib,     8 * mib,     8 * mib,     8 * mib,     16,       64,     256,   64,       1024,        always_bytes};
+inline constexpr MachineProfile skylake        {0, 0,  8 * mib,     always_bytes, never_bytes, 12 * mib,    never_bytes, never_bytes, 24,       1024,   64,    64,       1024,        always_bytes};
+inline constexpr MachineProfile zen_4          {0, 0,  10 * mib,    10 * mib,     8 * mib,     8 * mib,     8 * mib,     never_bytes, 16,       64,     256,   64,       1024,        always_bytes};
 // clang-format on
 
 struct Family {
@@ -68,6 +69,7 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
   profile.prefetch_stores_from_bytes = is_very_large ? always_bytes : share_bytes;
   profile.stream_runs_from_bytes = profile.stream_scattered_from_bytes = share_bytes;
   profile.stream_staged_from_bytes = 2 * share_bytes;
+  profile.stream_crowded_from_bytes = lesser(2 * caches.l2_bytes, share_bytes);
   profile.followed_streams = 16;
   profile.cached_run_bytes = profile.sweep_bytes = profile.streamed_run_bytes = 256;
   profile.staged_pitch_bytes = 1024;

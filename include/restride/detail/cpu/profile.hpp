@@ -22,6 +22,9 @@ struct MachineProfile {
   int64_t stream_runs_from_bytes;
   int64_t stream_scattered_from_bytes;
   int64_t stream_staged_from_bytes;
+  // The same for lines whose addresses are a whole number of pages apart. They compete for one set
+  // of each cache, which makes ordinary stores to them several times slower on some CPUs.
+  int64_t stream_crowded_from_bytes;
   // How many runs the hardware's prefetcher follows at once, when they are read by turns.
   int64_t followed_streams;
   // How much of each column a transpose best writes in one block, with the data in a shared cache.

@@ -177,6 +177,7 @@ inline constexpr ProfileField profile_fields[] = {
     {"stream_runs_from_bytes=", &MachineProfile::stream_runs_from_bytes},
     {"stream_scattered_from_bytes=", &MachineProfile::stream_scattered_from_bytes},
     {"stream_staged_from_bytes=", &MachineProfile::stream_staged_from_bytes},
+    {"stream_crowded_from_bytes=", &MachineProfile::stream_crowded_from_bytes},
     {"followed_streams=", &MachineProfile::followed_streams},
     {"cached_run_bytes=", &MachineProfile::cached_run_bytes},
     {"sweep_bytes=", &MachineProfile::sweep_bytes},

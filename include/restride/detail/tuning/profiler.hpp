@@ -53,6 +53,7 @@ class Profiler {
     profile.stream_runs_from_bytes = streaming_pays_from({16, 0});
     profile.stream_scattered_from_bytes = streaming_pays_from({0, 1024});
     profile.stream_staged_from_bytes = streaming_pays_from({49, 0});
+    profile.stream_crowded_from_bytes = streaming_pays_from(crowded_cols);
     return {};
   }
 
@@ -60,7 +61,7 @@ class Profiler {
   static constexpr int64_t largest_bytes = int64_t{64} << 20;
   static constexpr int64_t element_bytes = 4;
   // Each number or pair that is measured gets an equal share of the time.
-  static constexpr int questions = 10;
+  static constexpr int questions = 11;
   static constexpr double margin = 0.98;  // Of a win, or a tie would be decided by noise.
 
   // Of the source. The one that is 0 follows from the size.
@@ -74,6 +75,9 @@ class Profiler {
   static constexpr Sides many_cols{0, 784};
   // The columns start anywhere in a line.
   static constexpr Sides odd_pitch{255, 0};
+
+  // The columns are a page apart.
+  static constexpr Sides crowded_cols{1024, 0};
 
   // Of one side, so that both are together a few times the core's own cache.
   static int64_t cached_bytes(const MachineProfile& machine) {
@@ -150,9 +154,9 @@ class Profiler {
 
   // The size of one side from which `other` wins, by bisection in steps of about the root of two.
   int64_t size_from_which(const Way& usual, const Way& other) {
-    constexpr int64_t sizes[] = {mib / 2,  3 * mib / 4, mib,      3 * mib / 2, 2 * mib,
-                                 3 * mib,  4 * mib,     6 * mib,  8 * mib,     12 * mib,
-                                 16 * mib, 24 * mib,    32 * mib, 48 * mib,    largest_bytes};
+    constexpr int64_t sizes[] = {mib / 4,  mib / 2,  3 * mib / 4, mib,      3 * mib / 2,
+                                 2 * mib,  3 * mib,  4 * mib,     6 * mib,  8 * mib,
+                                 12 * mib, 16 * mib, 24 * mib,    32 * mib, largest_bytes};
     constexpr int trials = 4;
     const int64_t* found =
         std::partition_point(std::begin(sizes), std::end(sizes), [&](int64_t bytes) {
@@ -179,8 +183,7 @@ class Profiler {
 
   // At a round pitch, lone lines race against longer runs, through a stage and without one.
   MachineProfile with_best_streamed_runs(const MachineProfile& machine) {
-    constexpr Sides round_pitch{1024, 0};
-    Way best{round_pitch, machine, Stores::streaming};
+    Way best{crowded_cols, machine, Stores::streaming};
     best.machine.streamed_run_bytes = line_bytes;
     for (const int64_t staged_pitch_bytes : {machine.staged_pitch_bytes, never_bytes}) {
       Way other = best;

@@ -1,6 +1,6 @@
 // Chooses a schedule, from the shape of a step and the profile of the machine. Measured planning
-// can overrule it, except that runs of a few lines never stream: see is_cast_worth_streaming()
-// here, and min_staged_run_bytes in blocking.hpp.
+// can overrule it, except that runs of a few lines never stream: see is_cast_worth_streaming() in
+// policy/streaming.hpp, and min_staged_run_bytes in blocking.hpp.
 //
 // The reasoning is the same on every CPU, and the profile says where each part of it starts to
 // hold:
@@ -18,41 +18,27 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace policy {
 
-inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
-  if (conditions.stores != Stores::automatic) return conditions.stores == Stores::streaming;
-  const MachineProfile& machine = conditions.machine;
-  const bool is_scattered = are_stores_scattered(step.matrix, machine);
-  const int64_t direct_bytes =
-      is_scattered ? machine.stream_scattered_from_bytes : machine.stream_runs_from_bytes;
-  if (conditions.side_bytes < direct_bytes) return false;
-  if (!streams_from_stage(step, machine)) return true;
-  // A stage costs time, but scattered stores through the cache cost more than runs do. Not so for
-  // narrow elements, whose tiles leave no time to spare.
-  const bool pays_sooner = is_scattered && step.matrix.unit_bytes > 2;
-  return conditions.side_bytes >= machine.stream_staged_from_bytes ||
-         (pays_sooner && conditions.side_bytes >= 2 * direct_bytes);
-}
-
-// The partial lines at the two ends of a cast's run get calls and ordinary stores of their own,
-// which outweigh what a short run gains.
-inline bool is_cast_worth_streaming(int64_t run_bytes) {
-  return run_bytes >= (run_bytes % line_bytes == 0 ? long_run_bytes : page_bytes);
-}
-
 inline void shape_units(const MoveStep& step, const Conditions& conditions, Schedule& schedule) {
   const Matrix& matrix = step.matrix;
-  const bool are_whole_lines = schedule.streams && step.own_streaming != OwnStreaming::nowhere;
+  const bool is_small = matrix.unit_bytes < line_bytes;
   schedule.dst_ahead_bytes = near_bytes;
-  if (are_whole_lines) schedule.run_bytes = short_run_bytes;
+  if (schedule.streams && !streams_from_stage(step, conditions.machine)) {
+    schedule.run_bytes = short_run_bytes;
+  } else if (schedule.streams && !is_small) {
+    // Blocks overlap by a whole unit, which should be a small part of each.
+    schedule.run_bytes = page_bytes;
+  }
   // Units that share a line of the source come one column after another, so it must wait in L1.
-  if (matrix.unit_bytes < line_bytes && !schedule.streams)
+  if (is_small && !schedule.streams)
     schedule.block_bytes =
         static_cast<int>(clamp(conditions.machine.l1_bytes / 4, long_run_bytes, usual_block_bytes));
-  schedule.prefetches_next_src =
-      conditions.residence == Residence::memory &&
-      (schedule.streams || matrix.unit_bytes < line_bytes) &&
-      !is_followed(matrix, lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes),
-                   conditions.machine);
+  if (conditions.residence != Residence::memory) return;
+  // The hardware follows a few rows that go on from one block to the next.
+  const bool continues_few_rows = matrix.rows.count * matrix.unit_bytes <= schedule.run_bytes &&
+                                  matrix.unit_bytes % line_bytes == 0 &&
+                                  is_followed(matrix, matrix.rows.count, conditions.machine);
+  schedule.prefetches_next_src = !continues_few_rows;
+  schedule.prefetches_next_dst = true;
 }
 
 inline Schedule estimate(const MoveStep& step, const Conditions& conditions) {
@@ -69,13 +55,23 @@ inline Schedule estimate(const MoveStep& step, const Conditions& conditions) {
                                                                          schedule);
       break;
     case Traffic::units: shape_units(step, conditions, schedule); break;
-    case Traffic::from_planes: break;
+    case Traffic::from_planes:
+      // The hardware follows long planes, unless a stage keeps interrupting the reads.
+      schedule.prefetches_next_src = is_in_memory && schedule.streams &&
+                                     (matrix_bytes(step.matrix) < usual_block_bytes ||
+                                      streams_from_stage(step, conditions.machine));
+      break;
     case Traffic::to_planes:
       if (schedule.streams || is_in_memory) schedule.src_ahead_bytes = past_pause_bytes;
       break;
-    case Traffic::in_order: schedule.prefetches_next_src = is_in_memory; break;
+    case Traffic::in_order:
+      // Short runs that stream are taken in the source's order, and would feel the aiming.
+      schedule.prefetches_next_src =
+          is_in_memory && !(schedule.streams && matrix_bytes(step.matrix) < 2 * page_bytes &&
+                            step.own_streaming == OwnStreaming::anywhere);
+      break;
   }
-  if (!prefetches_stores(conditions)) schedule.dst_ahead_bytes = 0;
+  if (!prefetches_stores(conditions) && !schedule.prefetches_next_src) schedule.dst_ahead_bytes = 0;
   // The next block must not push this one out of the core's own cache.
   if (schedule.prefetches_next_src) {
     schedule.block_bytes = static_cast<int>(

@@ -1,7 +1,7 @@
 // The policy for transposes, which have many rows and many columns open at once.
 #pragma once
 
-#include "restride/detail/cpu/move/policy/terms.hpp"
+#include "restride/detail/cpu/move/policy/streaming.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -12,15 +12,22 @@ inline bool goes_down_columns(const MachineProfile& machine) {
   return machine.sweep_bytes <= line_bytes;
 }
 
-inline int64_t tile_side(const Matrix& matrix) { return line_bytes / matrix.unit_bytes; }
-
-// Whether so many lines of one side leave L1 no room to keep them until a kernel comes back.
-inline bool are_crowded(int64_t lines, int64_t pitch_bytes) {
-  return lines_kept_in_l1(pitch_bytes, lines + 1) <= lines;
+// Stores to the same few sets of L1 wait for each other. Each step down the columns goes on to the
+// next sets, where a step along the rows would stay in these.
+inline bool are_cols_crowded(const Matrix& matrix, int64_t sweep_bytes) {
+  return are_crowded(lesser(sweep_bytes / matrix.unit_bytes, matrix.cols.count),
+                     dst_step(matrix.cols));
 }
 
-inline bool are_rows_crowded(const Matrix& matrix) {
-  return are_crowded(tile_side(matrix), src_step(matrix.rows));
+// Crowded rows want the opposite: few of them at a time, in long runs. If both sides are crowded,
+// the stores come first, since they suffer more.
+inline int sweep_for_crowds(const Matrix& matrix, const MachineProfile& machine) {
+  const int usual_bytes = schedule_bytes(machine.sweep_bytes);
+  if (goes_down_columns(machine)) return usual_bytes;
+  const bool is_crowded = are_cols_crowded(matrix, short_run_bytes);
+  if (!are_rows_crowded(matrix)) return is_crowded ? int{line_bytes} : usual_bytes;
+  if (is_crowded) return are_cols_crowded(matrix, line_bytes) ? int{line_bytes} : usual_bytes;
+  return matrix.unit_bytes > 2 ? max_schedule_bytes : usual_bytes;
 }
 
 // A move to or from a stage has a size of 0, which "always" must cover too.
@@ -42,20 +49,6 @@ inline int uncrowded_sweep_bytes(const Matrix& matrix) {
   return static_cast<int>(greater(cols * matrix.unit_bytes, lane_bytes));
 }
 
-// Some memories share out their work by address, in such a way that lone lines at a round pitch all
-// queue in one place. Then each column must get a longer run at a time.
-inline bool do_lines_queue(const Matrix& matrix, const MachineProfile& machine) {
-  return machine.streamed_run_bytes > line_bytes &&
-         alignment_of(dst_step(matrix.cols)) >= machine.streamed_run_bytes;
-}
-
-// A tile has so many columns that at the roundest pitches only a stage keeps each run together.
-inline bool streams_from_stage(const MoveStep& step, const MachineProfile& machine) {
-  if (step.own_streaming == OwnStreaming::nowhere) return true;
-  return step.traffic == Traffic::squares && do_lines_queue(step.matrix, machine) &&
-         alignment_of(dst_step(step.matrix.cols)) >= machine.staged_pitch_bytes;
-}
-
 inline void shape_streamed_squares(const MoveStep& step, const Conditions& conditions,
                                    Schedule& schedule) {
   const Matrix& matrix = step.matrix;
@@ -69,6 +62,9 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
     schedule.run_bytes = schedule_bytes(machine.streamed_run_bytes);
     schedule.sweep_bytes = line_bytes;
     schedule.stages = !is_direct;
+    // Crowded rows queue too. Where the columns are close together, the rows get the longer runs.
+    if (is_direct && are_rows_crowded(matrix) && dst_step(matrix.cols) <= 2 * short_run_bytes)
+      schedule.run_bytes = 2 * line_bytes;
   } else if (is_direct) {
     // Memory takes neighbouring lines faster than lone ones. And a column on a page of its own
     // costs an address translation for each visit.
@@ -92,7 +88,12 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
   const int64_t rows = lesser(matrix.rows.count, schedule.run_bytes / matrix.unit_bytes);
   schedule.prefetches_next_src = (conditions.residence == Residence::memory || !is_direct) &&
                                  !is_followed(matrix, rows, machine);
-  if (!schedule.prefetches_next_src) schedule.block_bytes *= 2;
+  if (!schedule.prefetches_next_src || (is_direct && are_rows_crowded(matrix))) {
+    schedule.block_bytes *= 2;
+  } else if (is_direct && has_dense_rows(matrix) && row_bytes(matrix) <= 2 * short_run_bytes) {
+    // Such a block is one run of the source at any size, and a small one is prefetched later.
+    schedule.block_bytes /= 2;
+  }
 }
 
 inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfile& machine,
@@ -107,6 +108,10 @@ inline void shape_squares_in_own_cache(const Matrix& matrix, const MachineProfil
     schedule.dst_ahead_bytes = is_narrow && !is_cut ? line_bytes : 0;
     // Short rows share lines, which are best used up in one visit.
     if (!is_narrow && !is_cut && has_short_rows(matrix)) schedule.sweep_bytes = short_run_bytes;
+  } else if (are_cols_crowded(matrix, short_run_bytes)) {
+    schedule.run_bytes = short_run_bytes;
+    schedule.dst_ahead_bytes = 0;
+    if (has_short_rows(matrix)) schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
   } else if (share_alignment(matrix.cols.loops)) {
     // Whole lines are done with after one visit, so any number of columns can be open.
     schedule.run_bytes = 2 * line_bytes;
@@ -120,7 +125,7 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
   const Matrix& matrix = step.matrix;
   const MachineProfile& machine = conditions.machine;
   schedule.dst_ahead_bytes = goes_down_columns(machine) ? line_bytes : near_bytes;
-  schedule.sweep_bytes = schedule_bytes(machine.sweep_bytes);
+  schedule.sweep_bytes = sweep_for_crowds(matrix, machine);
   schedule.whole_tiles = takes_whole_tiles(matrix, conditions);
   if (conditions.residence == Residence::own_cache)
     return shape_squares_in_own_cache(matrix, machine, schedule);
@@ -136,14 +141,20 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
     schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
     schedule.run_bytes = static_cast<int>(2 * line_bytes * matrix.unit_bytes);
   }
+  // Such a tile has more rows than the hardware follows, and crowded ones are slow to arrive.
+  if (is_narrow && are_rows_crowded(matrix)) schedule.src_ahead_bytes = near_bytes;
   const bool has_many_cols = matrix.cols.count > machine.followed_streams;
   // The hardware keeps up longer with a source that is read almost in order.
   const bool is_read_in_order =
       (has_short_rows(matrix) && !has_many_cols) || matrix_bytes(matrix) <= usual_block_bytes / 2;
-  const bool falls_behind = is_read_in_order
-                                ? conditions.residence == Residence::memory &&
-                                      conditions.side_bytes >= machine.prefetch_from_bytes
-                                : 2 * conditions.side_bytes >= machine.prefetch_from_bytes;
+  // It does least for short rows that lie apart, and for tiles that read only part of each line.
+  const bool is_read_in_bits = (row_bytes(matrix) < long_run_bytes && !has_dense_rows(matrix)) ||
+                               !is_power_of_two(matrix.unit_bytes);
+  const bool falls_behind =
+      is_read_in_order
+          ? conditions.residence == Residence::memory &&
+                conditions.side_bytes >= machine.prefetch_from_bytes
+          : (is_read_in_bits ? 3 : 2) * conditions.side_bytes >= machine.prefetch_from_bytes;
   schedule.prefetches_next_src = falls_behind && !is_followed(matrix, matrix.rows.count, machine);
   // Once rows have been prefetched, they are close at hand in any order, and it is the stores that
   // gain from fewer open columns. That was timed to hold while about 512 whole rows fit the core's
@@ -158,8 +169,8 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
   const bool is_far =
       conditions.side_bytes >= (has_more_lines ? 1 : 3) * machine.prefetch_from_bytes;
   schedule.prefetches_next_dst =
-      are_stores_scattered(matrix, machine) &&
-      (conditions.residence == Residence::memory ? is_far || is_narrow
+      are_stores_scattered(matrix, machine) && matrix.rows.count >= tile_side(matrix) &&
+      (conditions.residence == Residence::memory ? is_far || has_more_lines
                                                  : is_far && !has_dense_cols(matrix));
 }
 

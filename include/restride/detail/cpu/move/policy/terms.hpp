@@ -27,10 +27,16 @@ inline constexpr int least_shared_caches = 5;
 // A smaller matrix is over before a prefetcher has paid for being aimed.
 inline constexpr int64_t min_prefetched_matrix_bytes = 2048;
 
+inline int64_t row_bytes(const Matrix& matrix) { return matrix.cols.count * matrix.unit_bytes; }
+
+// Whether each row directly follows the previous one in the source.
+inline bool has_dense_rows(const Matrix& matrix) {
+  return src_step(matrix.rows) == row_bytes(matrix);
+}
+
 // Whether the hardware follows the source, when a block has so many rows.
 inline bool is_followed(const Matrix& matrix, int64_t rows, const MachineProfile& machine) {
-  return rows <= machine.followed_streams &&
-         matrix.cols.count * matrix.unit_bytes >= followed_run_bytes;
+  return rows <= machine.followed_streams && row_bytes(matrix) >= followed_run_bytes;
 }
 
 inline bool has_short_rows(const Matrix& matrix) {
@@ -55,17 +61,31 @@ inline int schedule_bytes(int64_t from_profile) {
 // The largest power of two, up to a page, that a pitch is a multiple of.
 inline int64_t alignment_of(int64_t pitch_bytes) { return gcd(magnitude(pitch_bytes), page_bytes); }
 
-// How many lines at a pitch can stay in L1 together, up to `most`. Those at about the same place in
-// their pages compete for the few ways of one set.
+// Lines at the same place in their pages compete for the few ways of one set of L1.
+inline int64_t set_of(int64_t offset_bytes) {
+  return (offset_bytes & (page_bytes - 1)) / line_bytes;
+}
+
+// How many lines at a pitch can stay in L1 together, up to `most`.
 inline int64_t lines_kept_in_l1(int64_t pitch_bytes, int64_t most) {
   constexpr int safe_ways = 8;
   if (magnitude(pitch_bytes) < line_bytes) return most;
   Byte used_ways[page_bytes / line_bytes] = {};
   for (int64_t lines = 0; lines < most; ++lines) {
-    const int64_t place = lines * (pitch_bytes & (page_bytes - 1)) & (page_bytes - 1);
-    if (++used_ways[place / line_bytes] > safe_ways) return lines;
+    if (++used_ways[set_of(lines * (pitch_bytes % page_bytes))] > safe_ways) return lines;
   }
   return most;
+}
+
+inline int64_t tile_side(const Matrix& matrix) { return line_bytes / matrix.unit_bytes; }
+
+// Whether so many lines of one side leave L1 no room to keep them until a kernel comes back.
+inline bool are_crowded(int64_t lines, int64_t pitch_bytes) {
+  return lines_kept_in_l1(pitch_bytes, lines + 1) <= lines;
+}
+
+inline bool are_rows_crowded(const Matrix& matrix) {
+  return are_crowded(tile_side(matrix), src_step(matrix.rows));
 }
 
 inline bool prefetches_stores(const Conditions& conditions) {
