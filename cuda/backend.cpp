@@ -65,7 +65,8 @@ Status run_route(const Conversion& conversion, const Route& route, const LaunchC
 const GpuBackend& backend_preferring(std::string_view strategy) {
   static constexpr GpuBackend backends[] = {
       GpuBackend({strategy_names[0]}), GpuBackend({strategy_names[1]}),
-      GpuBackend({strategy_names[2]}), GpuBackend({strategy_names[3]})};
+      GpuBackend({strategy_names[2]}), GpuBackend({strategy_names[3]}),
+      GpuBackend({strategy_names[4]})};
   static_assert(std::size(backends) == std::size(strategy_names));
   return backends[std::find(std::begin(strategy_names), std::end(strategy_names), strategy) -
                   strategy_names];

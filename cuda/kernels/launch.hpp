@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "cuda/kernels/byte_tile.hpp"
 #include "cuda/kernels/images.hpp"
 #include "cuda/kernels/narrow.hpp"
 #include "cuda/kernels/rows.hpp"
@@ -21,7 +22,8 @@ struct Launch {
   const char* strategy;
   Grid grid;
   Elements elements;  // Its table must live until the launch has been queued.
-  std::variant<std::monostate, RowsJob, TileJob, ScalarTileJob, NarrowJob, ImagesJob> job;
+  std::variant<std::monostate, RowsJob, TileJob, ByteTileJob, ScalarTileJob, NarrowJob, ImagesJob>
+      job;
 };
 
 template <class Visit>

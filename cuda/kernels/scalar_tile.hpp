@@ -37,6 +37,8 @@ struct ScalarTileJob {
   Address dst;
   Chunk padding;
   Divisor slots;
+  Index src_slot_bytes;
+  Index dst_slot_bytes;
   Index data_slots;  // The slots and the rows after these are padding.
   Index data_rows;
   Axis rows;
@@ -105,7 +107,7 @@ struct ScalarTileKernel {
     const Start start = start_of(job, thread, job.cols, cols.length, job.rows, data_rows);
     if (start.steps == 0 || start.slot >= job.data_slots) return;
     const Address first =
-        moved(src + start.slot * Codec::src_bytes,
+        moved(src + start.slot * job.src_slot_bytes,
               start.along * job.cols.src_step_bytes + start.line * job.rows.src_step_bytes);
     Value values[Codec::steps];
     Codec::read(table, Steps{first, stride_of(job.rows, job.rows.src_step_bytes), start.steps},
@@ -135,7 +137,7 @@ struct ScalarTileKernel {
       if (job.channel_axis != ChannelAxis::cols) Codec::convert(table, channel, values);
     }
     const Address first =
-        moved(dst + start.slot * Codec::dst_bytes,
+        moved(dst + start.slot * job.dst_slot_bytes,
               start.along * job.rows.dst_step_bytes + start.line * job.cols.dst_step_bytes);
     Codec::write(table, Steps{first, stride_of(job.cols, job.cols.dst_step_bytes), start.steps},
                  values);
@@ -157,6 +159,7 @@ struct ScalarTileKernel {
 
 template <class Visit>
 void with_kernel(const ScalarTileJob& /*job*/, const Elements& elements, Visit visit) {
+  if (!elements.have_own_codec()) return visit(ScalarTileKernel<AnyCast<double>>());
   with_own_codec<8>(elements, [&](auto codec) { visit(ScalarTileKernel<decltype(codec)>()); });
 }
 

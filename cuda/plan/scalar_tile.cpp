@@ -64,18 +64,26 @@ int64_t shared_pitch(int64_t cols, int64_t slots) {
   return slots == 1 ? cols | 1 : round_up(cols * slots, warp_threads) + slots;
 }
 
+// For one pass in f64, which is how the 32- and 64-bit types are converted.
+bool is_wide_cast(const PlacedWork& work) {
+  return work.converts() && !work.table->fits_in_f32() && !work.table->is_chain() &&
+         work.data_count != 0 && work.table->source_count != 0;
+}
+
 }  // namespace
 
 std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch) {
   const std::optional<Roles> roles = find_roles(work);
-  if (!roles || !work.is_stageable() || work.maps_channels()) return {};
+  const bool is_wide = is_wide_cast(work);
+  if (!roles || !(is_wide || work.is_stageable()) || work.maps_channels()) return {};
+  launch.elements = work.elements();
   const int64_t slots = roles->slots.count;
   const int64_t cells = block_threads / slots;
-  const int64_t steps = steps_for(static_cast<Index>(work.src_bytes), 1);
+  const int64_t steps = launch.elements.steps();
   auto [rows, cols] = shape_of(lesser(roles->rows.count, roles->cols.count),
                                greater(roles->rows.count, roles->cols.count), cells, steps);
   if (roles->rows.count > roles->cols.count) std::swap(rows, cols);
-  const int64_t value_bytes = greater(work.src_bytes, 4);
+  const int64_t value_bytes = is_wide ? 8 : greater(work.src_bytes, 4);
   const int64_t pitch_bytes = shared_pitch(cols, slots) * value_bytes;
 
   ScalarTileJob& job = launch.job.emplace<ScalarTileJob>();
@@ -106,10 +114,11 @@ std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch
   job.dst = work.dst;
   job.padding = work.padding;
   job.slots = Divisor(slots);
+  job.src_slot_bytes = static_cast<Index>(work.src_bytes);
+  job.dst_slot_bytes = static_cast<Index>(work.dst_bytes);
   job.data_slots = static_cast<Index>(roles->data_slots);
   job.data_rows = static_cast<Index>(roles->data_rows);
 
-  launch.elements = work.elements();
   launch.grid = {job.tiles.count(), block_threads, static_cast<Index>(rows * pitch_bytes)};
   const auto lines = [&](const WorkLoop& along, const WorkLoop& stepping, int64_t Loop::*step) {
     return request_of({{roles->slots, along, stepping}, 3}, step, 1).lines();

@@ -17,6 +17,7 @@ struct Strategy {
 constexpr Strategy strategies[] = {
     {"tile", "a transpose with 16-byte aligned pitches", prepare_tile},
     {"narrow", "a few channels, interleaved on one side", prepare_narrow},
+    {"byte tile", "a transpose of single bytes with odd pitches", prepare_byte_tile},
     {"scalar tile", "a transpose with odd pitches or a transform", prepare_scalar_tile},
     {"rows", "there is little to gain from turning it in shared memory", prepare_rows},
 };

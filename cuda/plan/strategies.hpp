@@ -10,6 +10,7 @@ namespace restride::detail::gpu {
 // Each fills in a launch of its kernel and returns the estimate, or nothing if it does not apply.
 std::optional<double> prepare_tile(const PlacedWork& work, Launch& launch);
 std::optional<double> prepare_narrow(const PlacedWork& work, Launch& launch);
+std::optional<double> prepare_byte_tile(const PlacedWork& work, Launch& launch);
 std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch);
 std::optional<double> prepare_rows(const PlacedWork& work, Launch& launch);
 
@@ -21,6 +22,7 @@ void choose(const PlacedWork& work, const char* preferred, Launch& launch);
 const char* purpose_of(const char* strategy);
 
 // For tests and benchmarks.
-inline constexpr const char* strategy_names[] = {"tile", "narrow", "scalar tile", "rows"};
+inline constexpr const char* strategy_names[] = {"tile", "narrow", "byte tile", "scalar tile",
+                                                 "rows"};
 
 }  // namespace restride::detail::gpu

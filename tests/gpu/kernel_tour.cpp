@@ -49,8 +49,9 @@ struct Route {
 };
 
 constexpr Route routes[] = {
-    {"narrow", "CP", "PC", 3}, {"narrow", "PC", "CP", 3},       {"tile", "CP", "PC", 16},
-    {"rows", "CP", "PC", 3},   {"scalar tile", "CP", "PC", 19}, {"rows", "CP", "CP", 3},
+    {"narrow", "CP", "PC", 3},     {"narrow", "PC", "CP", 3},       {"tile", "CP", "PC", 16},
+    {"rows", "CP", "PC", 3},       {"scalar tile", "CP", "PC", 19}, {"rows", "CP", "CP", 3},
+    {"byte tile", "CP", "PC", 35},
 };
 
 std::string try_route(Random& random, const Route& route, const Types& types, Tally& tally) {

@@ -253,12 +253,14 @@ std::string differs_from_cpu(const TensorModel& from, const TensorModel& to, con
 
 Plan plan_that_uses(std::string_view strategy, Device device) {
   const Layout from =
-      Layout(dtype::i32, "CP", {16, 512})
+      (strategy == "byte tile" ? Layout(dtype::u8, "CP", {64, 512})
+                               : Layout(dtype::i32, "CP", {16, 512}))
           .on(device == Device::cpu()
                   ? device
                   : detail::gpu::backend_preferring(strategy).device(device.index()));
-  return strategy == "tile" ? make_plan(from, from.as("PC"))
-                            : make_plan(from, from.as("PC", dtype::f32), Transform::cast());
+  return strategy == "tile" || strategy == "byte tile"
+             ? make_plan(from, from.as("PC"))
+             : make_plan(from, from.as("PC", dtype::f32), Transform::cast());
 }
 
 namespace {
@@ -386,7 +388,7 @@ std::string try_random_pack(int seed, Tally& tally) {
 }  // namespace
 
 const std::vector<TrialKind> trial_kinds = {
-    {"Moves", try_random_move, 2000, {"rows", "narrow", "tile", "scalar tile"}},
+    {"Moves", try_random_move, 2000, {"rows", "narrow", "tile", "byte tile", "scalar tile"}},
     {"Transforms", try_random_transform, 2500, {"rows", "narrow", "scalar tile"}},
     {"AlignedShapes", try_aligned, 1200, {"narrow", "tile"}},
     {"Transfers", try_random_transfer, 1000, {"transfer", "rows", "scalar tile"}},

@@ -38,7 +38,7 @@ struct TrialKind {
 extern const std::vector<TrialKind> trial_kinds;
 
 // So many rounds of this launch every kernel.
-inline constexpr int kernel_tour_rounds = 119;
+inline constexpr int kernel_tour_rounds = 136;
 std::string try_each_kernel(int seed, Tally& tally);
 
 // A small conversion that a strategy takes, between two buffers of example_bytes.
