@@ -23,7 +23,8 @@ struct MachineProfile {
   int64_t stream_scattered_from_bytes;
   int64_t stream_staged_from_bytes;
   // The same for lines whose addresses are a whole number of pages apart. They compete for one set
-  // of each cache, which makes ordinary stores to them several times slower on some CPUs.
+  // of each cache, which makes ordinary stores to them several times slower on some CPUs. It
+  // applies only to those that can stream without a stage.
   int64_t stream_crowded_from_bytes;
   // How many runs the hardware's prefetcher follows at once, when they are read by turns.
   int64_t followed_streams;

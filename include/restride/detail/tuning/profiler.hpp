@@ -152,7 +152,7 @@ class Profiler {
     return ratio_for(many_cols) * ratio_for(odd_pitch) < margin * margin;
   }
 
-  // The size of one side from which `other` wins, by bisection in steps of about the root of two.
+  // The size of one side from which `other` wins, by bisection among these sizes.
   int64_t size_from_which(const Way& usual, const Way& other) {
     constexpr int64_t sizes[] = {mib / 4,  mib / 2,  3 * mib / 4, mib,      3 * mib / 2,
                                  2 * mib,  3 * mib,  4 * mib,     6 * mib,  8 * mib,

@@ -65,7 +65,8 @@ inline Schedule estimate(const MoveStep& step, const Conditions& conditions) {
       if (schedule.streams || is_in_memory) schedule.src_ahead_bytes = past_pause_bytes;
       break;
     case Traffic::in_order:
-      // Short runs that stream are taken in the source's order, and would feel the aiming.
+      // Short runs that stream are taken in the source's order, which the hardware follows. Setting
+      // up a prefetcher for each would cost more than it saves.
       schedule.prefetches_next_src =
           is_in_memory && !(schedule.streams && matrix_bytes(step.matrix) < 2 * page_bytes &&
                             step.own_streaming == OwnStreaming::anywhere);

@@ -75,8 +75,8 @@ template <class V>
 void transpose_whole_lanes(V* vectors);
 template <class V>
 void store_first(Byte* dst, int64_t bytes, V vector);
-template <int Most>
-void move_first(Byte* dst, const Byte* src, int64_t bytes);
+template <int Most, class Pointer>
+void move_first(Byte* dst, Pointer src, int64_t bytes);
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

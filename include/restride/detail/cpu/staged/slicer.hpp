@@ -363,6 +363,7 @@ class Slicer {
 
   static void find_src_rows(const Box& read, StagedStep& step) {
     step.src_rows = {0, 0, 0};
+    step.src_row_bytes = 0;
     if (step.src.can_prefetch_next_slice) return;
     Box in_order = read;
     in_order.loops.clear();
@@ -372,7 +373,8 @@ class Slicer {
         in_order.loops.push_back({loop.count, loop.src_step_bytes, loop.src_step_bytes});
     }
     simplify(in_order);
-    if (in_order.loops.size() != 1) return;
+    // Rows that are closer together than lines are one run, which the hardware follows.
+    if (in_order.loops.size() != 1 || in_order.loops[0].src_step_bytes < line_bytes) return;
     step.src_rows = in_order.loops[0];
     step.src_row_bytes = in_order.unit_bytes;
   }

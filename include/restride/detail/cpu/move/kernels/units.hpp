@@ -47,7 +47,7 @@ void split_units(Block& block) {
                    [=](Byte* dst, const Byte* src) { move_ends<Bytes>(dst, src, bytes); });
 }
 
-// For any size up to Most. Stores are what small units wait for, and this halves them.
+// For any size up to Most. One masked store replaces two overlapping ones.
 template <int Most>
 void masked_units(Block& block) {
   const int64_t bytes = block.matrix->unit_bytes;

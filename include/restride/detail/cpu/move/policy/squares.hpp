@@ -91,7 +91,8 @@ inline void shape_streamed_squares(const MoveStep& step, const Conditions& condi
   if (!schedule.prefetches_next_src || (is_direct && are_rows_crowded(matrix))) {
     schedule.block_bytes *= 2;
   } else if (is_direct && has_dense_rows(matrix) && row_bytes(matrix) <= 2 * short_run_bytes) {
-    // Such a block is one run of the source at any size, and a small one is prefetched later.
+    // Such a block is one run of the source at any size, and a small one is prefetched closer to
+    // its use.
     schedule.block_bytes /= 2;
   }
 }
@@ -141,7 +142,8 @@ inline void shape_cached_squares(const MoveStep& step, const Conditions& conditi
     schedule.sweep_bytes = uncrowded_sweep_bytes(matrix);
     schedule.run_bytes = static_cast<int>(2 * line_bytes * matrix.unit_bytes);
   }
-  // Such a tile has more rows than the hardware follows, and crowded ones are slow to arrive.
+  // A tile of narrow elements has more rows than the hardware follows, and crowded rows are slow
+  // to arrive.
   if (is_narrow && are_rows_crowded(matrix)) schedule.src_ahead_bytes = near_bytes;
   const bool has_many_cols = matrix.cols.count > machine.followed_streams;
   // The hardware keeps up longer with a source that is read almost in order.

@@ -68,7 +68,7 @@ inline bool should_stream(const MoveStep& step, const Conditions& conditions) {
   const bool is_scattered = are_stores_scattered(matrix, machine);
   int64_t direct_bytes =
       is_scattered ? machine.stream_scattered_from_bytes : machine.stream_runs_from_bytes;
-  // Scattered reads need the buffers for misses that ordinary stores would take up.
+  // Ordinary stores would occupy the line-fill buffers that scattered reads need.
   if (step.traffic == Traffic::squares && matrix.rows.count > machine.followed_streams)
     direct_bytes = lesser(direct_bytes, machine.stream_scattered_from_bytes);
   if (conditions.side_bytes < direct_bytes) return false;
