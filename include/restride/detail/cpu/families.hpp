@@ -16,9 +16,11 @@ inline constexpr int64_t mib = 1 << 20;
 // The medians of several runs of `restride profile`. Zen 3's last two numbers are the default's.
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     never_bytes, 16,       256,    256,   256,      never_bytes, never_bytes};
 inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    never_bytes, 16,       256,    256,   256,      1024,        always_bytes};
-inline constexpr MachineProfile zen_5          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     10 * mib,    3 * mib / 8, 16,       256,    256,   256,      never_bytes, always_bytes};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     never_bytes, 32,       256,    256,   64,       1024,        always_bytes};
 inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    never_bytes, 64,       256,    256,   256,      never_bytes, always_bytes};
+// The first four numbers here are the lower quartiles of 16 runs, on a host whose other guests take
+// much of L3 at times. Starting too soon costs up to a quarter, and too late two or three times.
+inline constexpr MachineProfile zen_5          {0, 0,  10 * mib,    10 * mib,     7 * mib,     5 * mib,     10 * mib,    3 * mib / 8, 16,       256,    256,   256,      never_bytes, always_bytes};
 // For this Xeon, the second number and the run and sweep sizes come from timings of the
 // benchmark, the last two are the default's, and the others come from `restride profile`.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    never_bytes, 32,       1024,   64,    64,       1024,        always_bytes};
