@@ -17,6 +17,7 @@ benchmark    library header:benchmark/benchmark.h       libbenchmark-dev        
 eigen        library header:eigen3/Eigen/Core           libeigen3-dev           eigen3-devel           eigen        eigen
 opencv       library header:opencv4/opencv2/core.hpp    libopencv-core-dev      opencv-devel           opencv       opencv
 imgcodecs    library header:opencv4/opencv2/imgcodecs.hpp libopencv-imgcodecs-dev opencv-devel         opencv       opencv
+vips         library header:vips/vips8                  libvips-dev             vips-devel             libvips      vips
 pillow       library python:PIL                         python3-pil             python3-pillow         python-pillow pillow
 onednn       library header:oneapi/dnnl/dnnl.hpp        libdnnl-dev             onednn-devel           onednn       onednn
 openblas     library header:openblas_config.h           libopenblas-serial-dev  openblas-devel         openblas     openblas

@@ -56,6 +56,7 @@ set_tests_properties(cli.gpu PROPERTIES LABELS cuda-sim)
 restride_add_command_test(tune restride_cli numpy)
 restride_add_command_test(bench restride-bench numpy)
 restride_add_command_test(images restride-images "numpy, PIL")
+restride_add_command_test(image_formats restride-images "numpy, PIL")
 restride_add_command_test(image_failures restride-images "numpy, PIL")
 
 add_executable(restride-quantise reference/quantise.cpp)

@@ -1,22 +1,104 @@
 #include "decode.hpp"
 
-#include <cmath>
-#include <opencv2/imgcodecs.hpp>
+#include <memory>
 #include <opencv2/imgproc.hpp>
 #include <restride/interop/opencv.hpp>
+#include <vips/vips8>
 
 #include "cli/errors.hpp"
-#include "probe.hpp"
-#include "resize.hpp"
+#include "settings.hpp"
 
 namespace restride::images {
 namespace {
 
-void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels) {
-  if (width == 0 || height <= max_pixels / width) return;
-  throw cli::Failure(what + (" " + std::to_string(height)) + " x " + std::to_string(width) +
-                     " pixels, over the limit of " + std::to_string(max_pixels) +
-                     "; see --max-pixels");
+using vips::VImage;
+
+// libvips can also run PDF, SVG and ImageMagick's many readers, which nobody expects of a folder of
+// photos. It has no reader of its own for BMP, so that format alone may go to ImageMagick.
+bool is_listed_format(std::string_view file) {
+  const char* found = vips_foreign_find_load_buffer(file.data(), file.size());
+  const std::string_view loader = found != nullptr ? found : "";
+  const auto is = [&](std::string_view name) { return loader.find(name) != loader.npos; };
+  return is("Jpeg") || is("Png") || is("Spng") || is("Webp") || is("Tiff") || is("Nsgif") ||
+         is("Heif") || (is("Magick") && file.substr(0, 2) == "BM");
+}
+
+// This reads only the header.
+VImage open_image(std::string_view file) {
+  if (file.empty()) throw cli::Failure("it is empty");
+  if (!is_listed_format(file))
+    throw cli::Failure("it is truncated, or not a JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF or HEIC");
+  return VImage::new_from_buffer(file.data(), file.size(), "",
+                                 VImage::option()
+                                     ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                                     ->set("fail_on", VIPS_FAIL_ON_WARNING));
+}
+
+DType dtype_of_samples(const VImage& image) {
+  if (image.format() == VIPS_FORMAT_UCHAR) return dtype::u8;
+  if (image.format() == VIPS_FORMAT_USHORT) return dtype::u16;
+  if (image.format() == VIPS_FORMAT_FLOAT) return dtype::f32;
+  throw cli::Failure(std::string("its samples are of type ") +
+                     vips_enum_nick(VIPS_TYPE_BAND_FORMAT, image.format()) +
+                     ", which has no agreed black and white");
+}
+
+double white_of(const VImage& image) { return dtype::full_scale(dtype_of_samples(image)); }
+
+VImage first_bands(const VImage& image, int count) {
+  return image.extract_band(0, VImage::option()->set("n", count));
+}
+
+// libvips truncates when it casts to an integer.
+VImage rounded_like(const VImage& values, const VImage& original) {
+  return (original.format() == VIPS_FORMAT_FLOAT ? values : values.rint()).cast(original.format());
+}
+
+// CMYK goes by the plain formula, as in Pillow, and not by a colour profile.
+VImage in_grey_or_rgb(const VImage& image) {
+  const VipsInterpretation space = image.interpretation();
+  if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ ||
+      space == VIPS_INTERPRETATION_LABS)
+    return image.colourspace(VIPS_INTERPRETATION_sRGB);
+  if (space != VIPS_INTERPRETATION_CMYK) return image;
+  const double white = white_of(image);
+  const VImage rgb = rounded_like((white - first_bands(image, 3)) * (1 - image[3] / white), image);
+  return image.bands() > 4 ? rgb.bandjoin(image[4]) : rgb;
+}
+
+// The second band of two, and the fourth of four, is an alpha.
+VImage with_alpha_as_wanted(const VImage& image, bool keeps_alpha,
+                            const std::vector<double>& background) {
+  if (image.bands() > 4)
+    throw cli::Failure("it has " + std::to_string(image.bands()) + " bands, and 4 is the most");
+  if (image.bands() % 2 == 1) return image;
+  const VImage colours = first_bands(image, image.bands() - 1);
+  const VImage alpha = image[image.bands() - 1];
+  if (keeps_alpha)
+    return image.bands() == 4 ? image : VImage::bandjoin({colours, colours, colours, alpha});
+  if (background.empty()) return colours;
+  const double white = white_of(image);
+  const VImage opacity = alpha / white;
+  return rounded_like(colours * opacity + (1 - opacity) * (white / 255) * background, image);
+}
+
+cv::Mat pixels_of(const VImage& image) {
+  const DType type = dtype_of_samples(image);
+  const int depth = type == dtype::u8 ? CV_8U : type == dtype::u16 ? CV_16U : CV_32F;
+  cv::Mat pixels(image.height(), image.width(), CV_MAKETYPE(depth, image.bands()));
+  // A region is computed on the calling thread. Writing the image would hand each strip to another,
+  // which takes longer than decoding a photo.
+  const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> strip(
+      vips_region_new(image.get_image()), g_object_unref);
+  constexpr int strip_rows = 64;
+  for (int top = 0; top < pixels.rows; top += strip_rows) {
+    const VipsRect area{0, top, pixels.cols, std::min(strip_rows, pixels.rows - top)};
+    if (vips_region_prepare(strip.get(), &area) != 0) throw vips::VError();
+    cv::Mat(area.height, area.width, pixels.type(), VIPS_REGION_ADDR(strip, 0, top),
+            VIPS_REGION_LSKIP(strip))
+        .copyTo(pixels.rowRange(top, top + area.height));
+  }
+  return pixels;
 }
 
 // EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both.
@@ -33,83 +115,39 @@ cv::Mat upright(const cv::Mat& stored, int orientation) {
   return result;
 }
 
-cv::Mat decode_bytes(std::string_view file, PixelFormat channels, int64_t max_pixels) {
-  const Probe probe = probe_image(file);
-  check_pixel_limit("it has", probe.height, probe.width, max_pixels);
-  if (file.size() > INT32_MAX) throw cli::Failure("it is over 2 GiB");
-  cv::Mat bytes(1, static_cast<int>(file.size()), CV_8U, const_cast<char*>(file.data()));
-  if (probe.straight_alpha_at != 0) {
-    // libtiff would multiply the colours by the alpha, unless told that this has been done.
-    bytes = bytes.clone();
-    bytes.data[probe.straight_alpha_at] = 1;
-  }
-  const bool wants_alpha = channel_count(channels) == 4;
-  cv::Mat image = cv::imdecode(bytes, wants_alpha ? cv::IMREAD_UNCHANGED
-                                                  : cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH |
-                                                        cv::IMREAD_IGNORE_ORIENTATION);
-  if (image.empty())
-    throw cli::Failure("it is truncated or damaged, or of a kind that OpenCV cannot decode");
-  if (image.depth() == CV_64F) image.convertTo(image, CV_32F);
-  if ((image.depth() != CV_8U && image.depth() != CV_16U && image.depth() != CV_32F) ||
-      image.channels() == 2 || image.channels() > 4) {
-    throw cli::Failure("its pixels are " + cv::typeToString(image.type()) +
-                       ", which has no agreed black and white");
-  }
-  if (channels == PixelFormat::grey && image.channels() > 1)
-    cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
-  return upright(image, probe.orientation);
-}
-
-cv::Size scaled_size(cv::Size size, const Sizing& sizing, int64_t max_pixels) {
-  int64_t height = sizing.resize.empty() ? size.height : sizing.resize.height;
-  int64_t width = sizing.resize.empty() ? size.width : sizing.resize.width;
-  if (sizing.short_side != 0) {
-    // The long side rounds down, as torchvision's does.
-    const int64_t shorter = std::min(height, width);
-    height = height * sizing.short_side / shorter;
-    width = width * sizing.short_side / shorter;
-  } else if (!sizing.letterbox.empty()) {
-    const double ratio = std::min(1.0 * sizing.letterbox.height / size.height,
-                                  1.0 * sizing.letterbox.width / size.width);
-    height = std::max<int64_t>(1, std::llrint(size.height * ratio));
-    width = std::max<int64_t>(1, std::llrint(size.width * ratio));
-  }
-  check_pixel_limit("resized it would have", height, width, max_pixels);
-  return {static_cast<int>(width), static_cast<int>(height)};
-}
-
-// Where `length` starts when centred in `room`. A crop rounds to even, as torchvision's does.
-int centred(int length, int room) {
-  return length <= room ? (room - length) / 2
-                        : -static_cast<int>(std::lrint((length - room) / 2.0));
-}
-
 }  // namespace
 
-cv::Mat decode_image(const std::string& path, PixelFormat channels, int64_t max_pixels) {
-  const cli::InputFile file(path);
-  try {
-    return decode_bytes(file.bytes(), channels, max_pixels);
-  } catch (const cli::Failure& failure) {
-    throw cli::Failure("cannot read " + path + ": " + failure.what());
-  } catch (const cv::Exception& error) {
-    throw cli::Failure("cannot read " + path + ": OpenCV says: " + error.err);
-  }
+Decoder::Decoder(PixelFormat channels, std::vector<double> background, int64_t max_pixels)
+    : channels_(channels), background_(std::move(background)), max_pixels_(max_pixels) {
+  if (VIPS_INIT("restride-images") != 0) throw cli::Failure(vips_error_buffer());
+  vips_concurrency_set(1);  // Each thread has an image of its own.
+  vips_cache_set_max(0);    // A cached image would refer to a file that has been closed.
+  // Whatever spoils the pixels also comes back as an error, which names the file.
+  g_log_set_handler(
+      "VIPS", G_LOG_LEVEL_WARNING, [](auto... /*message*/) {}, nullptr);
 }
 
-cv::Mat fit_image(const cv::Mat& image, const Sizing& sizing, int64_t max_pixels, Record& record) {
-  const cv::Size size = scaled_size(image.size(), sizing, max_pixels);
-  const cv::Mat scaled = resize_image(image, size, sizing.filter);
-  const cv::Size room = sizing.result().empty() ? size : sizing.result();
-  record = {record.path_offset,
-            record.row,
-            image.rows,
-            image.cols,
-            size.height,
-            size.width,
-            centred(size.height, room.height),
-            centred(size.width, room.width)};
-  return scaled(cv::Rect({-record.left, -record.top}, room) & cv::Rect({0, 0}, size));
+cv::Mat Decoder::decode_bytes(std::string_view file) const {
+  const VImage stored = open_image(file);
+  check_pixel_limit("it has", stored.height(), stored.width(), max_pixels_);
+  cv::Mat pixels = pixels_of(
+      with_alpha_as_wanted(in_grey_or_rgb(stored), channel_count(channels_) == 4, background_));
+  if (channels_ == PixelFormat::grey && pixels.channels() > 1)
+    cv::cvtColor(pixels, pixels, cv::COLOR_RGB2GRAY);
+  return upright(pixels, vips_image_get_orientation(stored.get_image()));
+}
+
+cv::Mat Decoder::decode(const std::string& path) const {
+  const cli::InputFile file(path);
+  try {
+    return decode_bytes(file.bytes());
+  } catch (const cli::Failure& failure) {
+    throw cli::Failure("cannot read " + path + ": " + failure.what());
+  } catch (const vips::VError&) {
+    // All threads share libvips' own messages, so those might be about another file.
+    throw cli::Failure("cannot read " + path +
+                       ": it is truncated or damaged, or of a kind that libvips cannot decode");
+  }
 }
 
 }  // namespace restride::images

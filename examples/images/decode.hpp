@@ -1,24 +1,34 @@
-// From a file to upright pixels of the wanted size.
+// From a file to upright pixels.
 #pragma once
 
-#include "file_list.hpp"
-#include "settings.hpp"
+#include <opencv2/core.hpp>
+#include <restride/pixel_format.hpp>
+#include <string>
+#include <vector>
 
 namespace restride::images {
 
-// OpenCV's channel order.
-inline PixelFormat format_of(const cv::Mat& image) {
-  return image.channels() == 1   ? PixelFormat::grey
-         : image.channels() == 3 ? PixelFormat::bgr
-                                 : PixelFormat::bgra;
-}
+class Decoder {
+ public:
+  // Transparent pixels go on `background`, unless that is empty.
+  Decoder(PixelFormat channels, std::vector<double> background, std::int64_t max_pixels);
 
-// Grey, BGR or BGRA, in u8, u16 or f32, with colour and alpha only if `channels` has them.
-// Throws a Failure that names the file.
-cv::Mat decode_image(const std::string& path, PixelFormat channels, int64_t max_pixels);
+  // Grey, RGB or RGBA, in u8, u16 or f32, with colour and alpha only if `channels` has them.
+  // Threads may call it at once. It throws a Failure that names the file.
+  cv::Mat decode(const std::string& path) const;
 
-// Resizes and crops. The result may be smaller than sizing.result(), and `record` says where it
-// goes.
-cv::Mat fit_image(const cv::Mat& image, const Sizing& sizing, int64_t max_pixels, Record& record);
+  static PixelFormat format_of(const cv::Mat& image) {
+    return image.channels() == 1   ? PixelFormat::grey
+           : image.channels() == 3 ? PixelFormat::rgb
+                                   : PixelFormat::rgba;
+  }
+
+ private:
+  cv::Mat decode_bytes(std::string_view file) const;
+
+  PixelFormat channels_;
+  std::vector<double> background_;
+  std::int64_t max_pixels_;
+};
 
 }  // namespace restride::images

@@ -18,8 +18,9 @@ namespace fs = std::filesystem;
 const char* const spill_name = "a temporary list of files";
 
 bool has_image_extension(const fs::path& path) {
-  static const std::set<std::string> extensions = {".jpg", ".jpeg", ".jpe", ".jfif", ".png",
-                                                   ".bmp", ".webp", ".tif", ".tiff"};
+  static const std::set<std::string> extensions = {".jpg",  ".jpeg", ".jpe", ".jfif", ".png",
+                                                   ".bmp",  ".webp", ".tif", ".tiff", ".gif",
+                                                   ".avif", ".heic", ".heif"};
   std::string extension = path.extension().string();
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](unsigned char c) { return std::tolower(c); });

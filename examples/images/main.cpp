@@ -25,8 +25,8 @@ void add_shared_options(CLI::App* command, Request& request) {
 }
 
 void add_pack(CLI::App& app, Request& request) {
-  CLI::App* pack =
-      app.add_subcommand("pack", "Turn JPEG, PNG, BMP, WebP and TIFF files into a batch .npy");
+  CLI::App* pack = app.add_subcommand(
+      "pack", "Turn JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF and HEIC files into a batch .npy");
   pack->add_option("FILE_OR_DIR", request.inputs, "A folder gives its images in name order")
       ->required()
       ->type_name("");
@@ -34,6 +34,8 @@ void add_pack(CLI::App& app, Request& request) {
                    "BATCH.jsonl beside it says which file is which row")
       ->required()
       ->type_name("BATCH.npy");
+  pack->add_option("--manifest", request.manifest, "Another place for that list")
+      ->type_name("FILE.jsonl");
   pack->add_option("--to", request.format, "Any format of N, C, H and W (default: NCHW)")
       ->type_name("FORMAT");
   pack->add_option("--dtype", request.dtype, "f32 (the default), f16, bf16, u8, i8, u16 and so on")
@@ -50,6 +52,9 @@ void add_pack(CLI::App& app, Request& request) {
                    "Resize to fit in this size, and centre in a border")
       ->type_name("N|HxW");
   pack->add_option("--fill", request.fill, "The border, from 0 to 255 (default: 0)")
+      ->type_name("R,G,B");
+  pack->add_option("--background", request.background,
+                   "Put transparent images on this colour, from 0 to 255 (default: drop the alpha)")
       ->type_name("R,G,B");
   pack->add_option("--filter", request.filter,
                    "The smooth ones are torchvision's, the others cv::resize's (default: smooth)")

@@ -1,5 +1,9 @@
 #include "manifest.hpp"
 
+#include <regex>
+
+#include "cli/errors.hpp"
+
 namespace restride::images {
 namespace {
 
@@ -38,7 +42,45 @@ std::string json_string(const char* path) {
   return json + "\"";
 }
 
+// A line with any field added or changed holds the user's work, so it must be exactly one of ours.
+bool is_manifest_line(std::string_view line) {
+  static const std::regex after_file(
+      R"(", "row": (null|\d+, "size": \[\d+, \d+\], "scaled": \[\d+, \d+\], )"
+      R"("offset": \[-?\d+, -?\d+\])\}\r?)");
+  constexpr std::string_view before_file = R"({"file": ")";
+  constexpr std::size_t most_bytes_after_file = 200;  // std::regex recurses for each character.
+  if (line.substr(0, before_file.size()) != before_file) return false;
+  // A quote in a file's name is written as a number, so the next one ends the name.
+  line.remove_prefix(std::min(line.find('"', before_file.size()), line.size()));
+  return line.size() <= most_bytes_after_file &&
+         std::regex_match(line.begin(), line.end(), after_file);
+}
+
+bool is_manifest(const std::string& path) {
+  const cli::InputFile file(path);
+  for (std::string_view rest = file.bytes(); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    if (!is_manifest_line(line)) return false;
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return true;
+}
+
 }  // namespace
+
+std::string choose_manifest_path(const std::string& batch_path, const std::string& given) {
+  namespace fs = std::filesystem;
+  const fs::path path =
+      given.empty() ? fs::path(batch_path).replace_extension(".jsonl") : fs::path(given);
+  if (path.extension() != ".jsonl")
+    throw cli::UsageError("--manifest " + given + ": the manifest must end in .jsonl");
+  std::error_code error;
+  if (fs::exists(path, error) && !is_manifest(path)) {
+    throw cli::Failure(path.string() +
+                       " is not a manifest, and would be replaced; --manifest names another file");
+  }
+  return path;
+}
 
 std::string manifest_line(const char* path, const Record& record) {
   const std::string file = "{\"file\": " + json_string(path);

@@ -1,5 +1,8 @@
 #include "output_folder.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -19,6 +22,19 @@ std::atomic<int> pending_signal{0};
 
 extern "C" void note_signal(int signal_number) { pending_signal = signal_number; }
 
+// Reading a mapped file past its new end raises SIGBUS. Zeros take the place of the missing page,
+// so that the thread can go on to a point where it can throw.
+std::atomic<bool> input_was_cut{false};
+const auto page_bytes = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+
+extern "C" void note_cut_input(int /*signal_number*/, siginfo_t* fault, void* /*context*/) {
+  input_was_cut = true;
+  char* page = static_cast<char*>(fault->si_addr) -
+               reinterpret_cast<std::uintptr_t>(fault->si_addr) % page_bytes;
+  if (mmap(page, page_bytes, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != page)
+    std::signal(SIGBUS, SIG_DFL);
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(const std::string& path) : destination_(path) {
@@ -31,6 +47,10 @@ OutputFolder::OutputFolder(const std::string& path) : destination_(path) {
     if (std::signal(number, note_signal) == SIG_IGN) std::signal(number, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);
+  struct sigaction on_cut_input {};
+  on_cut_input.sa_sigaction = note_cut_input;
+  on_cut_input.sa_flags = SA_SIGINFO;
+  sigaction(SIGBUS, &on_cut_input, nullptr);
   hidden_ = cli::temporary_beside(existed_ ? destination_ / "" : destination_);
   if (!fs::create_directory(hidden_, error))
     throw cli::system_failure("write to", path, error.value());
@@ -46,6 +66,8 @@ OutputFolder::~OutputFolder() {
 
 void OutputFolder::write(const std::string& name, const std::vector<unsigned char>& bytes) const {
   if (pending_signal != 0) throw cli::Failure("interrupted");
+  if (input_was_cut)
+    throw cli::Failure("the input was cut short, or its disk failed, while in use");
   std::error_code ignored;
   if (fs::is_directory(destination_ / name, ignored))
     throw cli::system_failure("write", destination_ / name, EISDIR);

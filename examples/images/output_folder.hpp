@@ -15,7 +15,8 @@ class OutputFolder {
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
 
-  // Threads may call it at once. It throws after an interrupt, so that they stop.
+  // Threads may call it at once. It throws after an interrupt, or once a mapped input has been cut
+  // short, so that they stop.
   void write(const std::string& name, const std::vector<unsigned char>& bytes) const;
 
   // Files of the same names are replaced, and others are left.

@@ -8,6 +8,7 @@
 #include "cli/workers.hpp"
 #include "commands.hpp"
 #include "decode.hpp"
+#include "fit.hpp"
 #include "manifest.hpp"
 
 namespace restride::images {
@@ -28,6 +29,8 @@ class Packer {
         colours_(parse_colours(request, dtype_, 0)),
         sizing_(parse_sizing(request)),
         fill_(parse_fill(request, colours_.channels)),
+        decoder_(colours_.channels, parse_background(request, colours_.channels),
+                 request.max_pixels),
         shard_(parse_shard(request.shard)),
         files_(request.inputs, request.recursive),
         first_(files_.size() * shard_.index / shard_.count),
@@ -36,6 +39,7 @@ class Packer {
   void run() {
     if (std::filesystem::path(request_.output).extension() != ".npy")
       throw cli::UsageError("-o " + request_.output + ": the output must end in .npy");
+    const std::string manifest_path = choose_manifest_path(request_.output, request_.manifest);
     layout_for(count_, {2, 2});  // A bad format is reported before any image is read.
     if (count_ == 0) {
       throw Failure(files_.size() != 0 ? "this shard has no images"
@@ -48,8 +52,6 @@ class Packer {
     cli::NpyOutput batch(request_.output, cli::npy_header(dtype_, shape));
     for_each_file("packing", [&](int64_t file) { pack_file(file, view(batch.data(), layout)); });
 
-    const std::string manifest_path =
-        std::filesystem::path(request_.output).replace_extension(".jsonl");
     int64_t manifest_bytes = 0;
     for_each_manifest_line(
         [&](const std::string& line) { manifest_bytes += static_cast<int64_t>(line.size()); });
@@ -90,7 +92,7 @@ class Packer {
   }
 
   cv::Mat load(int64_t file) const {
-    const cv::Mat image = decode_image(files_.path(file), colours_.channels, request_.max_pixels);
+    const cv::Mat image = decoder_.decode(files_.path(file));
     try {
       return fit_image(image, sizing_, request_.max_pixels, files_[file]);
     } catch (const std::exception& error) {
@@ -147,7 +149,7 @@ class Packer {
     const ConstImage image{pixels.data,
                            pixels.rows,
                            pixels.cols,
-                           format_of(pixels),
+                           Decoder::format_of(pixels),
                            static_cast<int64_t>(pixels.step[0]),
                            pixel_type};
     const Packing packing{colours_.channels, pixels_to_tensor(colours_, pixel_type, dtype_),
@@ -164,6 +166,7 @@ class Packer {
   Colours colours_;
   Sizing sizing_;
   std::vector<double> fill_;
+  Decoder decoder_;
   Shard shard_;
   FileList files_;
   int64_t first_;

@@ -135,6 +135,13 @@ Sizing parse_sizing(const Request& request) {
   return sizing;
 }
 
+void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels) {
+  if (width == 0 || height <= max_pixels / width) return;
+  throw cli::Failure(what + (" " + std::to_string(height)) + " x " + std::to_string(width) +
+                     " pixels, over the limit of " + std::to_string(max_pixels) +
+                     "; see --max-pixels");
+}
+
 Shard parse_shard(const std::string& text) {
   if (text.empty()) return {};
   std::string list = text;
@@ -148,6 +155,13 @@ Shard parse_shard(const std::string& text) {
 
 std::vector<double> parse_fill(const Request& request, PixelFormat channels) {
   return parse_numbers("--fill", request.fill.empty() ? "0" : request.fill, channels, 0, 255);
+}
+
+std::vector<double> parse_background(const Request& request, PixelFormat channels) {
+  if (request.background.empty()) return {};
+  if (channel_count(channels) == 4)
+    throw UsageError("--background cannot be combined with --channels that keep the alpha");
+  return parse_numbers("--background", request.background, PixelFormat::rgb, 0, 255);
 }
 
 Transform pixels_to_tensor(const Colours& colours, DType pixels, DType tensor) {

@@ -24,7 +24,9 @@ struct Request {
   std::string crop;
   std::string letterbox;
   std::string fill;
+  std::string background;
   std::string filter;
+  std::string manifest;
   std::string shard;
   std::vector<std::string> sizes;
   int64_t max_pixels = 100'000'000;
@@ -67,8 +69,13 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels);
 Sizing parse_sizing(const Request& request);
 Shard parse_shard(const std::string& text);
 
+// Throws a Failure that starts with `what`.
+void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels);
+
 // From 0 to 255, one for all channels or one for each.
 std::vector<double> parse_fill(const Request& request, PixelFormat channels);
+// The same for red, green and blue. It is empty if none was given.
+std::vector<double> parse_background(const Request& request, PixelFormat channels);
 
 // Between pixels of one dtype and a tensor of another. A float tensor holds (fraction - mean) /
 // std, u16 holds 0 to 65535, i8 holds -128 to 127, and any other integer 0 to 255.

@@ -9,7 +9,6 @@
 #include "cli/errors.hpp"
 #include "cli/workers.hpp"
 #include "commands.hpp"
-#include "decode.hpp"
 #include "output_folder.hpp"
 
 namespace restride::images {
@@ -17,6 +16,12 @@ namespace {
 
 constexpr int max_sheet_side = 4096;
 constexpr int sheet_gap = 2;
+
+PixelFormat opencv_format_of(const cv::Mat& image) {
+  return image.channels() == 1   ? PixelFormat::grey
+         : image.channels() == 3 ? PixelFormat::bgr
+                                 : PixelFormat::bgra;
+}
 
 std::vector<unsigned char> encode_png(const cv::Mat& image) {
   std::vector<unsigned char> png;
@@ -101,9 +106,10 @@ class Unpacker {
   cv::Mat picture(int64_t row) const {
     cv::Mat pixels(static_cast<int>(extent('H')), static_cast<int>(extent('W')), mat_type());
 
-    cli::require(unpack(count_ == 1 ? batch_ : batch_.crop('N', row, row + 1), colours_.channels,
-                        {pixels.data, pixels.rows, pixels.cols, format_of(pixels), 0, pixel_type_},
-                        tensor_to_pixels(colours_, batch_.layout().dtype(), pixel_type_)));
+    cli::require(
+        unpack(count_ == 1 ? batch_ : batch_.crop('N', row, row + 1), colours_.channels,
+               {pixels.data, pixels.rows, pixels.cols, opencv_format_of(pixels), 0, pixel_type_},
+               tensor_to_pixels(colours_, batch_.layout().dtype(), pixel_type_)));
     return pixels;
   }
 

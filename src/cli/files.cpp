@@ -92,6 +92,7 @@ InputFile::InputFile(const std::string& path) {
     throw system_failure("open", path, errno);
   }
   if (!S_ISREG(status.st_mode)) throw Failure("cannot read " + path + ": not a regular file");
+  std::signal(SIGBUS, remove_pending_files);  // For a file that is cut short while it is mapped.
   mapping_.map(status.st_size, false, path);
 }
 

@@ -44,7 +44,7 @@ class Failures(ImageTest):
 
     def test_files_that_are_no_images(self):
         path = self.folder / "in/bad.png"
-        for content, words in [(b"", "it is empty"), (b"<html>", "it is not a JPEG, PNG")]:
+        for content, words in [(b"", "it is empty"), (b"<html>", "it is truncated, or not a JPEG")]:
             path.write_bytes(content)
             self.assert_refused(f"cannot read in/bad.png: {words}", *PACK)
         self.assert_refused("cannot open absent", "pack", "absent", "-o", "batch.npy")
@@ -79,11 +79,16 @@ class Failures(ImageTest):
                 "it has 70 x 90 pixels, over the limit", *PACK, "--max-pixels", 3000
             )
             path.unlink()
+        path = self.save("huge.jpg", gradient())
+        sides = [(side).to_bytes(2, "big") for side in (40, 56, 30000)]
+        path.write_bytes(path.read_bytes().replace(sides[0] + sides[1], sides[2] * 2, 1))
+        self.assert_refused("30000 x 30000 pixels, over the limit of 100000000", *PACK)
+        path.unlink()
         path = self.save("huge.bmp", gradient())
         path.write_bytes(
             path.read_bytes()[:18] + (30000).to_bytes(4, "little") * 2 + path.read_bytes()[26:]
         )
-        self.assert_refused("30000 x 30000 pixels, over the limit of 100000000", *PACK)
+        self.assert_refused("cannot read in/huge.bmp", *PACK)
         self.save("huge.bmp", gradient(1, 3000))
         self.assert_refused("in/huge.bmp: resized it would have", *PACK, "--preset", "imagenet")
 
@@ -121,12 +126,39 @@ class Failures(ImageTest):
         )
         self.assertEqual(sorted(os.listdir(self.folder)), ["batch.jsonl", "batch.npy", "in"])
 
-    def test_an_interrupted_unpack_leaves_nothing(self):
+    def test_only_a_manifest_is_replaced(self):
+        self.pack()
+        ours = (self.folder / "batch.jsonl").read_text()
+        self.pack()
+        labels = '{"file": "in/00.png", "label": "cat"}\n'
+        for theirs in [labels, ours + labels, ours.replace("]}", '], "label": 3}'), "x" * 10**6]:
+            (self.folder / "batch.jsonl").write_text(theirs)
+            self.assert_refused("batch.jsonl is not a manifest", *PACK)
+        self.pack("--manifest", "rows.jsonl")
+        self.assertEqual((self.folder / "rows.jsonl").read_text(), ours)
+        self.assertEqual((self.folder / "batch.jsonl").read_text(), theirs)
+        self.assert_refused("is not a manifest", *PACK, "--manifest", "batch.jsonl")
+        self.assert_refused("must end in .jsonl", *PACK, "--manifest", "batch.npy", status=2)
+
+    def disturbed_unpack(self, disturb):
+        """Returns the exit status and the messages, once it is clear that nothing was left."""
         np.lib.format.open_memmap(self.folder / "batch.npy", "w+", "u1", (100_000, 1, 64, 64))
         command = [BIN / self.program, "unpack", "batch.npy", "-o", "out"]
-        with subprocess.Popen(command, cwd=self.folder) as process:
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
             while not list(self.folder.glob(".*/00000.png")) and process.poll() is None:
                 time.sleep(0.01)
-            process.terminate()
-        self.assertEqual(process.returncode, -signal.SIGTERM)
+            disturb(process)
+            messages = process.communicate()[1].decode()
         self.assertEqual(sorted(os.listdir(self.folder)), ["batch.npy", "in"])
+        return process.returncode, messages
+
+    def test_an_interrupted_unpack_leaves_nothing(self):
+        status, _ = self.disturbed_unpack(subprocess.Popen.terminate)
+        self.assertEqual(status, -signal.SIGTERM)
+
+    def test_an_input_that_is_cut_during_an_unpack(self):
+        status, messages = self.disturbed_unpack(
+            lambda _: os.truncate(self.folder / "batch.npy", 1000)
+        )
+        self.assertEqual(status, 1)
+        self.assertIn("the input was cut short", messages)
