@@ -6,32 +6,31 @@
 #include <vips/vips8>
 
 #include "cli/errors.hpp"
-#include "settings.hpp"
 
 namespace restride::images {
 namespace {
 
 using vips::VImage;
 
-// libvips can also run PDF, SVG and ImageMagick's many readers, which nobody expects of a folder of
-// photos. It has no reader of its own for BMP, so that format alone may go to ImageMagick.
-bool is_listed_format(std::string_view file) {
+// This reads only the header.
+VImage open_image(std::string_view file, bool is_strict) {
+  if (file.empty()) throw cli::Failure("it is empty");
   const char* found = vips_foreign_find_load_buffer(file.data(), file.size());
   const std::string_view loader = found != nullptr ? found : "";
-  const auto is = [&](std::string_view name) { return loader.find(name) != loader.npos; };
-  return is("Jpeg") || is("Png") || is("Spng") || is("Webp") || is("Tiff") || is("Nsgif") ||
-         is("Heif") || (is("Magick") && file.substr(0, 2) == "BM");
-}
-
-// This reads only the header.
-VImage open_image(std::string_view file) {
-  if (file.empty()) throw cli::Failure("it is empty");
-  if (!is_listed_format(file))
+  const auto is = [&](std::string_view name) {
+    return loader.find(name) != std::string_view::npos;
+  };
+  // libvips can also run PDF, SVG and ImageMagick's many readers, which nobody expects of a folder
+  // of photos. It has no reader of its own for BMP, so that format alone may go to ImageMagick.
+  const bool is_listed = is("Jpeg") || is("Png") || is("Spng") || is("Webp") || is("Tiff") ||
+                         is("Nsgif") || is("Heif") || (is("Magick") && file.substr(0, 2) == "BM");
+  if (!is_listed)
     throw cli::Failure("it is truncated, or not a JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF or HEIC");
-  return VImage::new_from_buffer(file.data(), file.size(), "",
-                                 VImage::option()
-                                     ->set("access", VIPS_ACCESS_SEQUENTIAL)
-                                     ->set("fail_on", VIPS_FAIL_ON_WARNING));
+  // libjpeg warns alike of damaged pixels and of the harmless quirks that many cameras write.
+  const VipsFailOn fail_on = is("Jpeg") && !is_strict ? VIPS_FAIL_ON_ERROR : VIPS_FAIL_ON_WARNING;
+  return VImage::new_from_buffer(
+      file.data(), file.size(), "",
+      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", fail_on));
 }
 
 DType dtype_of_samples(const VImage& image) {
@@ -72,7 +71,7 @@ VImage with_alpha_as_wanted(const VImage& image, bool keeps_alpha,
   if (image.bands() > 4)
     throw cli::Failure("it has " + std::to_string(image.bands()) + " bands, and 4 is the most");
   if (image.bands() % 2 == 1) return image;
-  const VImage colours = first_bands(image, image.bands() - 1);
+  VImage colours = first_bands(image, image.bands() - 1);
   const VImage alpha = image[image.bands() - 1];
   if (keeps_alpha)
     return image.bands() == 4 ? image : VImage::bandjoin({colours, colours, colours, alpha});
@@ -117,18 +116,21 @@ cv::Mat upright(const cv::Mat& stored, int orientation) {
 
 }  // namespace
 
-Decoder::Decoder(PixelFormat channels, std::vector<double> background, int64_t max_pixels)
-    : channels_(channels), background_(std::move(background)), max_pixels_(max_pixels) {
+Decoder::Decoder(const Request& request, PixelFormat channels)
+    : channels_(channels),
+      background_(parse_background(request, channels)),
+      max_pixels_(request.max_pixels),
+      is_strict_(request.strict) {
   if (VIPS_INIT("restride-images") != 0) throw cli::Failure(vips_error_buffer());
   vips_concurrency_set(1);  // Each thread has an image of its own.
   vips_cache_set_max(0);    // A cached image would refer to a file that has been closed.
-  // Whatever spoils the pixels also comes back as an error, which names the file.
+  // Its warnings name no file. Those that are to stop a run come back as errors too.
   g_log_set_handler(
       "VIPS", G_LOG_LEVEL_WARNING, [](auto... /*message*/) {}, nullptr);
 }
 
 cv::Mat Decoder::decode_bytes(std::string_view file) const {
-  const VImage stored = open_image(file);
+  const VImage stored = open_image(file, is_strict_);
   check_pixel_limit("it has", stored.height(), stored.width(), max_pixels_);
   cv::Mat pixels = pixels_of(
       with_alpha_as_wanted(in_grey_or_rgb(stored), channel_count(channels_) == 4, background_));

@@ -1,17 +1,13 @@
 // From a file to upright pixels.
 #pragma once
 
-#include <opencv2/core.hpp>
-#include <restride/pixel_format.hpp>
-#include <string>
-#include <vector>
+#include "settings.hpp"
 
 namespace restride::images {
 
 class Decoder {
  public:
-  // Transparent pixels go on `background`, unless that is empty.
-  Decoder(PixelFormat channels, std::vector<double> background, std::int64_t max_pixels);
+  Decoder(const Request& request, PixelFormat channels);
 
   // Grey, RGB or RGBA, in u8, u16 or f32, with colour and alpha only if `channels` has them.
   // Threads may call it at once. It throws a Failure that names the file.
@@ -27,8 +23,9 @@ class Decoder {
   cv::Mat decode_bytes(std::string_view file) const;
 
   PixelFormat channels_;
-  std::vector<double> background_;
-  std::int64_t max_pixels_;
+  std::vector<double> background_;  // Empty if an alpha that is not wanted is only dropped.
+  int64_t max_pixels_;
+  bool is_strict_;
 };
 
 }  // namespace restride::images

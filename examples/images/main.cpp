@@ -63,6 +63,7 @@ void add_pack(CLI::App& app, Request& request) {
       ->type_name("I/N");
   pack->add_flag("-r,--recursive", request.recursive, "Look in subfolders too");
   pack->add_flag("--skip-bad", request.skip_bad, "Report and leave out images that cannot be read");
+  pack->add_flag("--strict", request.strict, "Count a JPEG as bad if its decoder so much as warns");
   pack->footer(
       "A float dtype holds (pixel / 255 - mean) / std.\n\nExamples:\n"
       "  restride-images pack photos/ -o batch.npy --preset imagenet\n"

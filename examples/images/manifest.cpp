@@ -42,7 +42,7 @@ std::string json_string(const char* path) {
   return json + "\"";
 }
 
-// A line with any field added or changed holds the user's work, so it must be exactly one of ours.
+// A line with a further field holds the user's work, so it must have exactly the form of ours.
 bool is_manifest_line(std::string_view line) {
   static const std::regex after_file(
       R"(", "row": (null|\d+, "size": \[\d+, \d+\], "scaled": \[\d+, \d+\], )"

@@ -34,6 +34,7 @@ struct Request {
   int threads = 1;
   bool recursive = false;
   bool skip_bad = false;
+  bool strict = false;
   bool sheet = false;
 };
 

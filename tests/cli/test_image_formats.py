@@ -142,8 +142,17 @@ class Formats(ImageTest):
             self.save("a.png", gradient(), format=other)
             self.assert_refused("or not a JPEG", *PACK)
 
-    def test_damage_inside_a_jpeg_is_noticed(self):
+    def test_a_strict_run_notices_damage_inside_a_jpeg(self):
         path = self.save("a.jpg", random_array((64, 64, 3), "u1"))
         whole = path.read_bytes()
         path.write_bytes(whole[: len(whole) // 2] + whole[len(whole) // 2 + 500 :])
-        self.assert_refused("in/a.jpg: it is truncated or damaged", *PACK)
+        self.assert_refused("in/a.jpg: it is truncated or damaged", *PACK, "--strict")
+
+    def test_harmless_quirks_of_a_jpeg(self):
+        path = self.save("a.jpg", gradient())
+        clean, expected = path.read_bytes(), self.pixels_of(path)
+        stray_bytes = clean.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1)
+        unknown_version = clean.replace(b"JFIF\0\1", b"JFIF\0\2", 1)
+        for quirky in [stray_bytes, unknown_version]:
+            self.assertNotEqual(quirky, clean)
+            self.assert_same_bits(self.read(quirky, "u8", name="a.jpg"), expected)
