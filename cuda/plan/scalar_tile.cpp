@@ -64,7 +64,7 @@ int64_t shared_pitch(int64_t cols, int64_t slots) {
   return slots == 1 ? cols | 1 : round_up(cols * slots, warp_threads) + slots;
 }
 
-// For one pass in f64, which is how the 32- and 64-bit types are converted.
+// A conversion in one pass, between types that f32 cannot hold.
 bool is_wide_cast(const PlacedWork& work) {
   return work.converts() && !work.table->fits_in_f32() && !work.table->is_chain() &&
          work.data_count != 0 && work.table->source_count != 0;

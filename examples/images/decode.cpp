@@ -12,7 +12,7 @@ namespace {
 
 using vips::VImage;
 
-// This reads only the header.
+// This reads only the header, except of a BMP.
 VImage open_image(std::string_view file, bool is_strict) {
   if (file.empty()) throw cli::Failure("it is empty");
   const char* found = vips_foreign_find_load_buffer(file.data(), file.size());

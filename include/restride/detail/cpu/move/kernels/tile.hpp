@@ -204,7 +204,7 @@ class Tiles {
     if constexpr (has_short_panels) {
       if (block.cols < Parts::side && !is_aided(block)) return run_panels(block);
     }
-    // Where a register is a line, a tile has too few of those tests to be worth a second copy.
+    // Where a register is a line, a second copy without the aids gains too little for its size.
     if constexpr (simd::has_unaided_loops && line_vectors > 1) {
       if (!is_aided(block)) return TileSweeps<Bytes, By, false>::run(block);
     }
