@@ -9,20 +9,22 @@ namespace restride::detail {
 inline constexpr int64_t mib = 1 << 20;
 
 // In place of the caches, a row has zeros: they are those that the CPU reports. Crowded stores have
-// been measured only on Zen 5. In the other rows they stream no sooner than any scattered ones.
+// been measured only on Zen 3 and 5. In the other rows they stream no sooner than any scattered
+// ones.
 // clang-format off
 //                                                     prefetching from:          streaming from:                                     followed  cached         streamed  staged       whole tiles
 //                                                     blocks       stores        runs         scattered    staged       crowded      streams   run     sweep  run       pitch        from
-// The medians of several runs of `restride profile`. Zen 3's last two numbers are the default's.
+// The medians of several runs of `restride profile`.
 inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,      7 * mib / 2, 5 * mib / 2, 5 * mib,     never_bytes, 16,       256,    256,   256,      never_bytes, never_bytes};
-inline constexpr MachineProfile zen_3          {0, 0,  20 * mib,    20 * mib,     14 * mib,    10 * mib,    28 * mib,    never_bytes, 16,       256,    256,   256,      1024,        always_bytes};
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     never_bytes, 32,       256,    256,   64,       1024,        always_bytes};
 inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    never_bytes, 64,       256,    256,   256,      never_bytes, always_bytes};
+// The first five numbers here lie between those of a quiet host and those of a busy one.
+inline constexpr MachineProfile zen_3          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     14 * mib,    28 * mib,    16,       256,    256,   256,      never_bytes, always_bytes};
 // The first four numbers here are the lower quartiles of 16 runs, on a host whose other guests take
 // much of L3 at times. Starting too soon costs up to a quarter, and too late two or three times.
 inline constexpr MachineProfile zen_5          {0, 0,  10 * mib,    10 * mib,     7 * mib,     5 * mib,     10 * mib,    3 * mib / 8, 16,       256,    256,   256,      never_bytes, always_bytes};
 // For this Xeon, the second number and the run and sweep sizes come from timings of the
-// benchmark, the last two are the default's, and the others come from `restride profile`.
+// benchmark, the last two are Ice Lake's, and the others come from `restride profile`.
 inline constexpr MachineProfile sapphire_rapids{0, 0,  5 * mib / 2, always_bytes, 7 * mib,     5 * mib,     10 * mib,    never_bytes, 32,       1024,   64,    64,       1024,        always_bytes};
 // These two are derived from timings of other kernels on those CPUs. A Skylake Xeon writes runs
 // through the cache faster than it streams them, at any size.
@@ -59,11 +61,12 @@ inline constexpr Family families[] = {
 inline namespace RESTRIDE_ISA {
 
 // For a CPU without a row. A core gets only some of a shared cache. A very large one is a server's,
-// which many cores share and which is far from each.
+// which many cores share and which is far from each. Of the five CPUs whose streamed runs have been
+// measured, only Ice Lake needs a stage for them.
 inline MachineProfile default_profile(const CacheSizes& caches) {
   const bool is_very_large = caches.last_level_bytes > 40 * mib;
   const int64_t share_bytes =
-      greater(is_very_large ? 5 * mib : caches.last_level_bytes / 3, caches.l2_bytes);
+      greater(is_very_large ? 5 * mib : caches.last_level_bytes / 4, caches.l2_bytes);
   MachineProfile profile{};
   profile.l1_bytes = caches.l1_bytes;
   profile.own_cache_bytes = caches.l2_bytes;
@@ -74,7 +77,7 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
   profile.stream_crowded_from_bytes = lesser(2 * caches.l2_bytes, share_bytes);
   profile.followed_streams = 16;
   profile.cached_run_bytes = profile.sweep_bytes = profile.streamed_run_bytes = 256;
-  profile.staged_pitch_bytes = 1024;
+  profile.staged_pitch_bytes = never_bytes;
   profile.whole_tiles_from_bytes = always_bytes;
   return profile;
 }
