@@ -19,7 +19,7 @@ inline constexpr MachineProfile zen_1          {0, 0,  7 * mib,     7 * mib,    
 inline constexpr MachineProfile ice_lake       {0, 0,  10 * mib,    always_bytes, 5 * mib,     7 * mib / 2, 7 * mib,     never_bytes, 32,       256,    256,   64,       1024,        always_bytes};
 inline constexpr MachineProfile emerald_rapids {0, 0,  never_bytes, always_bytes, 7 * mib / 2, 14 * mib,    40 * mib,    never_bytes, 64,       256,    256,   256,      never_bytes, always_bytes};
 // The first five numbers here lie between those of a quiet host and those of a busy one.
-inline constexpr MachineProfile zen_3          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     14 * mib,    28 * mib,    16,       256,    256,   256,      never_bytes, always_bytes};
+inline constexpr MachineProfile zen_3          {0, 0,  14 * mib,    14 * mib,     10 * mib,    7 * mib,     14 * mib,    28 * mib,    16,       256,    256,   256,      1024,        always_bytes};
 // The first four numbers here are the lower quartiles of 16 runs, on a host whose other guests take
 // much of L3 at times. Starting too soon costs up to a quarter, and too late two or three times.
 inline constexpr MachineProfile zen_5          {0, 0,  10 * mib,    10 * mib,     7 * mib,     5 * mib,     10 * mib,    3 * mib / 8, 16,       256,    256,   256,      never_bytes, always_bytes};
@@ -61,8 +61,8 @@ inline constexpr Family families[] = {
 inline namespace RESTRIDE_ISA {
 
 // For a CPU without a row. A core gets only some of a shared cache. A very large one is a server's,
-// which many cores share and which is far from each. Of the five CPUs whose streamed runs have been
-// measured, only Ice Lake needs a stage for them.
+// which many cores share and which is far from each. Going without a stage at a round pitch
+// costs more where one is needed than using one does where it is not.
 inline MachineProfile default_profile(const CacheSizes& caches) {
   const bool is_very_large = caches.last_level_bytes > 40 * mib;
   const int64_t share_bytes =
@@ -77,7 +77,7 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
   profile.stream_crowded_from_bytes = lesser(2 * caches.l2_bytes, share_bytes);
   profile.followed_streams = 16;
   profile.cached_run_bytes = profile.sweep_bytes = profile.streamed_run_bytes = 256;
-  profile.staged_pitch_bytes = never_bytes;
+  profile.staged_pitch_bytes = 1024;
   profile.whole_tiles_from_bytes = always_bytes;
   return profile;
 }

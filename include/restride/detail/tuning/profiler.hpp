@@ -78,6 +78,7 @@ class Profiler {
 
   // The columns are a page apart.
   static constexpr Sides crowded_cols{1024, 0};
+  static constexpr Sides few_crowded_cols{int64_t{1} << 18, 0};
 
   // Of one side, so that both are together a few times the core's own cache.
   static int64_t cached_bytes(const MachineProfile& machine) {
@@ -185,12 +186,18 @@ class Profiler {
   MachineProfile with_best_streamed_runs(const MachineProfile& machine) {
     Way best{crowded_cols, machine, Stores::streaming};
     best.machine.streamed_run_bytes = line_bytes;
-    for (const int64_t staged_pitch_bytes : {machine.staged_pitch_bytes, never_bytes}) {
-      Way other = best;
-      other.machine.streamed_run_bytes = policy::short_run_bytes;
-      other.machine.staged_pitch_bytes = staged_pitch_bytes;
-      if (is_faster(other, best, largest_bytes / 2, seconds_ / questions)) best = other;
-    }
+    Way staged = best;
+    staged.machine.streamed_run_bytes = policy::short_run_bytes;
+    Way direct = staged;
+    direct.machine.staged_pitch_bytes = never_bytes;
+    const auto wins = [&](Way challenger, Way holder, Sides sides) {
+      challenger.sides = holder.sides = sides;
+      return is_faster(challenger, holder, largest_bytes / 2, seconds_ / questions / 2);
+    };
+    if (wins(staged, best, crowded_cols)) best = staged;
+    // On Zen 3, the first shape gains a little without a stage, and the second loses half its
+    // speed.
+    if (wins(direct, best, crowded_cols) && !wins(staged, direct, few_crowded_cols)) best = direct;
     return best.machine;
   }
 
