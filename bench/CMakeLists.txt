@@ -77,6 +77,7 @@ if(RESTRIDE_HAS_VECTOR_WIDTH)
   set_property(SOURCE limit.cpp APPEND PROPERTY COMPILE_OPTIONS -mprefer-vector-width=512)
 endif()
 add_subdirectory(costs)
+add_subdirectory(resize)
 # GCC 12 warns inside its own AVX-512 headers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_property(SOURCE limit.cpp peers/eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized -Wno-uninitialized)

@@ -60,6 +60,15 @@ Status run_route(const Conversion& conversion, const Route& route, const LaunchC
   return route.transfer.run(conversion, queue, call, run_on_cpu);
 }
 
+template <class AnyBatch>
+Status pack_on_stream(const AnyBatch& batch, const Settings& settings, const LaunchChoices& choices,
+                      const Call& call) {
+  if (element_count(batch.to) == 0) return {};
+  Queue queue(stream_of(call), choices);
+  RESTRIDE_TRY(queue.open(settings.to.index()));
+  return queue_packing(batch, call.dst, queue);
+}
+
 }  // namespace
 
 const GpuBackend& backend_preferring(std::string_view strategy) {
@@ -107,10 +116,12 @@ Status GpuBackend::run_once(const Conversion& conversion, const Settings& settin
 }
 
 Status GpuBackend::pack(const Batch& batch, const Settings& settings, const Call& call) const {
-  if (element_count(batch.to) == 0) return {};
-  Queue queue(stream_of(call), choices_);
-  RESTRIDE_TRY(queue.open(settings.to.index()));
-  return queue_packing(batch, call.dst, queue);
+  return pack_on_stream(batch, settings, choices_, call);
+}
+
+Status GpuBackend::pack_frames(const FrameBatch& batch, const Settings& settings,
+                               const Call& call) const {
+  return pack_on_stream(batch, settings, choices_, call);
 }
 
 const char* GpuBackend::describe(const Conversion& conversion, const Prepared& prepared,

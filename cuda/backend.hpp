@@ -21,6 +21,8 @@ class GpuBackend final : public DeviceBackend {
   Status run_once(const Conversion& conversion, const Settings& settings,
                   const Call& call) const override;
   Status pack(const Batch& batch, const Settings& settings, const Call& call) const override;
+  Status pack_frames(const FrameBatch& batch, const Settings& settings,
+                     const Call& call) const override;
   const char* describe(const Conversion& conversion, const Prepared& prepared,
                        std::string* out) const override;
 

@@ -1,6 +1,7 @@
 #include "cuda/pack.hpp"
 
 #include "cuda/plan/images.hpp"
+#include "cuda/plan/target.hpp"
 #include "restride/detail/base/float_environment.hpp"
 
 namespace restride::detail::gpu {
@@ -31,17 +32,9 @@ class BatchQueuer {
 
  private:
   const Axis& axis(char name) const { return axis_or_constant(batch_.to, name); }
-  int64_t pixels() const { return axis('H').extent * axis('W').extent; }
 
   Status check() const {
-    constexpr int64_t most_pixels = int64_t{1} << 30;
-    if (pixels() > most_pixels || slot_count(axis('H')) > most_pixels ||
-        slot_count(axis('W')) > most_pixels) {
-      return fail(StatusCode::unsupported, "on a GPU, an image of a batch has at most {} pixels",
-                  {most_pixels});
-    }
-    const ByteRange dst_span = exact_span_of(batch_.to);
-    RESTRIDE_TRY(queue_.check_reachable(advanced(dst_, dst_span.begin), true, "destination"));
+    RESTRIDE_TRY(check_target(batch_, dst_, queue_));
     int64_t uploads = 0;
     for (int64_t i = 0; i < batch_.count; ++i) {
       const ConstImage image = batch_.image(i);
@@ -50,18 +43,13 @@ class BatchQueuer {
       RESTRIDE_TRY(queue_.check_reachable(image.data, image.device != Device::cpu(),
                                           text("source of image {}", {i}).chars));
     }
-    RESTRIDE_TRY(queue_.check_device_workspace(uploads));
-    return check_apart(queue_.stream().on_device.data, uploads, dst_, dst_span);
+    return check_uploads(uploads, batch_, dst_, queue_);
   }
 
   Picture picture_of(int64_t index) const {
     const ConstImage image = batch_.image(index);
-    int64_t offset_bytes =
-        batch_.to.offset_bytes + slot_offset_bytes(axis('N'), axis('N').first + index);
-    for (const Axis& other : batch_.to.axes) {
-      if (std::string_view("NCHW").find(other.name) == std::string_view::npos)
-        offset_bytes += slot_offset_bytes(other, other.first);
-    }
+    const int64_t offset_bytes =
+        origin_bytes_of(batch_) + slot_offset_bytes(axis('N'), axis('N').first + index);
     const auto [top, left] = corner_of(batch_, image);
     Picture picture{address_of(image.data),
                     moved(address_of(dst_), offset_bytes),
@@ -92,9 +80,7 @@ class BatchQueuer {
     const int64_t rows_before = pitch_bytes < 0 ? image.height - 1 : 0;
     picture.src = address_of(room + rows_before * row_bytes);
     picture.pitch_bytes = pitch_bytes < 0 ? -row_bytes : row_bytes;
-    return runtime::copy({room, advanced(image.data, rows_before * pitch_bytes), row_bytes,
-                          image.height, magnitude(pitch_bytes)},
-                         queue_.stream().handle);
+    return upload_rows(room, image.data, image.height, row_bytes, pitch_bytes, queue_);
   }
 
   const Batch& batch_;
@@ -104,6 +90,31 @@ class BatchQueuer {
 };
 
 }  // namespace
+
+Status check_target(const Target& batch, void* dst, const Queue& queue) {
+  constexpr int64_t most_pixels = int64_t{1} << 30;
+  const Axis& rows = axis_of(batch, 'H');
+  const Axis& cols = axis_of(batch, 'W');
+  if (rows.extent * cols.extent > most_pixels || slot_count(rows) > most_pixels ||
+      slot_count(cols) > most_pixels) {
+    return fail(StatusCode::unsupported, "on a GPU, an image of a batch has at most {} pixels",
+                {most_pixels});
+  }
+  return queue.check_reachable(advanced(dst, exact_span_of(batch.to).begin), true, "destination");
+}
+
+Status check_uploads(int64_t bytes, const Target& batch, void* dst, const Queue& queue) {
+  RESTRIDE_TRY(queue.check_device_workspace(bytes));
+  return check_apart(queue.stream().on_device.data, bytes, dst, exact_span_of(batch.to));
+}
+
+Status upload_rows(void* room, const void* first_row, int64_t rows, int64_t row_bytes,
+                   int64_t pitch_bytes, const Queue& queue) {
+  const void* const lowest_row =
+      advanced(first_row, pitch_bytes < 0 ? (rows - 1) * pitch_bytes : 0);
+  return runtime::copy({room, lowest_row, row_bytes, rows, magnitude(pitch_bytes)},
+                       queue.stream().handle);
+}
 
 Status queue_packing(const Batch& batch, void* dst, const Queue& queue) {
   return BatchQueuer(batch, dst, queue).run();

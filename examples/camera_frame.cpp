@@ -1,41 +1,80 @@
-// A camera's BGRA frame to a detector's letterboxed f16 input, in one pass and with no allocation.
+// A camera's NV12 frames to a detector's letterboxed f16 input, and the detector's box back to the
+// frame. Each frame is one pass, with no allocation.
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <restride/restride.hpp>
 #include <vector>
 
+namespace {
+
+// As a decoder delivers it: with a gap after each row, and the luma's height rounded up.
+constexpr std::int64_t height = 1080;
+constexpr std::int64_t width = 1920;
+constexpr std::int64_t pitch_bytes = 2048;
+constexpr std::int64_t luma_bytes = 1088 * pitch_bytes;
+constexpr std::int64_t chroma_bytes = 544 * pitch_bytes;
+
+constexpr std::int64_t side = 640;
+
+// A dark scene with one white thing in it, 300 pixels high and 450 wide.
+void film(std::vector<std::uint8_t>& surface, std::int64_t top, std::int64_t left) {
+  std::fill_n(surface.begin(), luma_bytes, 16);
+  std::fill_n(surface.begin() + luma_bytes, chroma_bytes, 128);
+  for (std::int64_t row = top; row < top + 300; ++row)
+    std::fill_n(surface.begin() + row * pitch_bytes + left, 450, 235);
+}
+
+struct Detection {
+  restride::Point top_left{side, side};
+  restride::Point bottom_right{0, 0};
+};
+
+// In place of a model, this finds the box around whatever is white in the first plane.
+Detection detect(const std::vector<restride::Float16>& input) {
+  constexpr std::uint16_t one_in_f16 = 0x3C00;
+  Detection box;
+  for (std::size_t i = 0; i < side * side; ++i) {
+    if (input[i].bits != one_in_f16) continue;
+    const std::size_t row = i / side;
+    const restride::Point at{static_cast<double>(i % side), static_cast<double>(row)};
+    box.top_left = {std::min(box.top_left.x, at.x), std::min(box.top_left.y, at.y)};
+    box.bottom_right = {std::max(box.bottom_right.x, at.x + 1), at.y + 1};
+  }
+  return box;
+}
+
+}  // namespace
+
 int main() {
-  // As a driver delivers it: 360 rows of 640 pixels, with a gap after each row.
-  constexpr int height = 360;
-  constexpr int width = 640;
-  constexpr int pitch_bytes = 2688;
-  const std::vector<std::uint8_t> frame(std::size_t{height} * pitch_bytes, 200);
+  std::vector<std::uint8_t> surface(luma_bytes + chroma_bytes);
+  const restride::Frame frame =
+      restride::Frame::nv12(height, width, {surface.data(), luma_bytes, pitch_bytes},
+                            {surface.data() + luma_bytes, chroma_bytes, pitch_bytes})
+          .colours(restride::YuvMatrix::bt709, restride::YuvRange::limited);
 
-  std::vector<restride::Float16> memory(std::size_t{3} * 480 * 640);
-  const restride::View input = restride::view(memory.data(), "NCHW", {1, 3, 480, 640});
-
+  // Ultralytics' preprocessing.
   restride::Packing packing;
-  packing.pixel_format = restride::PixelFormat::rgb;
   packing.transform = restride::Transform::normalise(0, 1, restride::Units::zero_to_one);
-  packing.placement = restride::Placement::centre();
+  packing.resize = restride::Resize::letterbox(restride::Filter::opencv_linear);
   packing.fill = 114;
-  restride::Status status = restride::pack(
-      restride::image(frame.data(), height, width, restride::PixelFormat::bgra, pitch_bytes), input,
-      packing);
 
-  // Reads one column of the first channel back, to show where the frame went.
-  std::vector<float> column(480);
-  if (status.ok()) {
-    status =
-        restride::convert(input.crop('C', 0, 1).crop('W', 0, 1),
-                          restride::view(column.data(), "H", {480}), restride::Transform::cast());
+  std::vector<restride::Float16> input(3 * side * side);
+  restride::PackPlan plan(frame, {restride::dtype::f16, "NCHW", {1, 3, side, side}}, packing);
+  std::vector<char> workspace(static_cast<std::size_t>(plan.workspace_bytes()));
+  restride::Status status = plan.lend(workspace.data(), plan.workspace_bytes());
+
+  for (std::int64_t time = 0; status.ok() && time < 3; ++time) {
+    film(surface, 150, 300 + 90 * time);
+    restride::Mapping mapping{};
+    status = plan.run(frame, input.data(), &mapping);
+
+    const Detection box = detect(input);
+    const restride::Point first = mapping.to_frame(box.top_left);
+    const restride::Point last = mapping.to_frame(box.bottom_right);
+    std::printf("found from (%.0f, %.0f) to (%.0f, %.0f) in the frame\n", first.x, first.y, last.x,
+                last.y);
   }
-  if (!status.ok()) {
-    std::puts(status.message());
-    return 1;
-  }
-  std::size_t border = 0;
-  while (column[border] == column[0]) ++border;
-  std::printf("%zu rows of border; the frame is %.3f and the border is %.3f\n", border,
-              column[border], column[0]);
+  if (!status.ok()) std::puts(status.message());
+  return status.ok() ? 0 : 1;
 }

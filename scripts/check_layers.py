@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "element", "layout", "lower", "cpu", "tuning", "api"]
+LAYERS = ["base", "element", "layout", "sampling", "lower", "cpu", "tuning", "api"]
 # The GPU back end shares everything up to the lowering with the CPU's, and nothing after it.
 LAST_LAYER_OF_CUDA = "lower"
 TOOLS = ["src/cli", "examples", "bench/layouts", "bench/present.", "bench/stopwatch."]

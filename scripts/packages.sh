@@ -16,7 +16,7 @@ gtest        library header:gtest/gtest.h               libgtest-dev            
 benchmark    library header:benchmark/benchmark.h       libbenchmark-dev        google-benchmark-devel benchmark    google-benchmark
 eigen        library header:eigen3/Eigen/Core           libeigen3-dev           eigen3-devel           eigen        eigen
 opencv       library header:opencv4/opencv2/core.hpp    libopencv-core-dev      opencv-devel           opencv       opencv
-imgcodecs    library header:opencv4/opencv2/imgcodecs.hpp libopencv-imgcodecs-dev opencv-devel         opencv       opencv
+imgproc      library header:opencv4/opencv2/imgproc.hpp libopencv-imgproc-dev  opencv-devel           opencv       opencv
 vips         library header:vips/vips8                  libvips-dev             vips-devel             libvips      vips
 pillow       library python:PIL                         python3-pil             python3-pillow         python-pillow pillow
 onednn       library header:oneapi/dnnl/dnnl.hpp        libdnnl-dev             onednn-devel           onednn       onednn

@@ -29,8 +29,9 @@ endfunction()
 
 # api/ has the same definitions that are inline without the library. They are in several files, so that
 # a program which links statically gets only those that it uses.
-add_library(restride api/images.cpp api/layouts.cpp api/moves.cpp api/transform_plans.cpp api/transforms.cpp
-  api/tuning.cpp c_api.cpp tiers/choose.cpp tiers/choose_casts.cpp)
+add_library(restride api/frames.cpp api/images.cpp api/layouts.cpp api/moves.cpp api/transform_plans.cpp
+  api/transforms.cpp api/tuning.cpp c_api.cpp c_arguments.cpp c_frames.cpp
+  tiers/choose.cpp tiers/choose_casts.cpp tiers/choose_resizing.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)
 # These files only plan, and -O3 makes them half as large again for no gain.
@@ -60,6 +61,9 @@ function(restride_add_tier tier)
   endif()
   set(target restride_tier_${tier})
   add_library(${target} OBJECT tiers/casts.cpp tiers/moves.cpp)
+  if(NOT tier STREQUAL "avx512")
+    target_sources(${target} PRIVATE tiers/resizing.cpp)
+  endif()
   restride_library_target(${target})
   target_link_libraries(${target} PRIVATE restride_xsimd)
   target_compile_definitions(${target} PRIVATE RESTRIDE_TIER=${tier})

@@ -6,7 +6,8 @@ find_package(OpenMP QUIET)
 include(GoogleTest)
 
 # The oracles, which the tests spend their time in.
-add_library(restride_test_support STATIC support/check.cpp support/random_tensor.cpp support/tensor_model.cpp)
+add_library(restride_test_support STATIC support/check.cpp support/random_frames.cpp
+  support/random_tensor.cpp support/tensor_model.cpp)
 target_include_directories(restride_test_support PUBLIC .)
 target_link_libraries(restride_test_support PUBLIC restride::restride GTest::gtest Threads::Threads)
 restride_enable_warnings(restride_test_support)
@@ -40,7 +41,8 @@ restride_add_tests(restride-tests LABEL cpu
   arguments_test.cpp c_api_test.cpp cast_test.cpp chain_test.cpp constants_test.cpp convert_test.cpp
   format_names_test.cpp fp8_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp layout_test.cpp
   lowering_test.cpp one_shot_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
-  families_test.cpp policy_test.cpp schedule_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp)
+  families_test.cpp policy_test.cpp schedule_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp
+  c_frames_test.cpp frame_test.cpp resize_test.cpp)
 set_source_files_properties(stack_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "$<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>;$<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>")
 if(NOT MSVC)
@@ -71,6 +73,17 @@ function(restride_add_skipped_test name reason)
   message(STATUS "restride: ${reason}, so the test ${name} is skipped")
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
+# The first Python on the path may not be the one that the system's NumPy belongs to.
+function(restride_find_python variable modules)
+  foreach(python python3 /usr/bin/python3)
+    execute_process(COMMAND ${python} -c "import ${modules}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed AND NOT CMAKE_CROSSCOMPILING)
+      set(${variable} ${python} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
 endfunction()
 
 restride_find_peer(peer::dlpack dlpack/dlpack.h "")
@@ -114,6 +127,7 @@ if(NOT MSVC)
 endif()
 
 include(gpu/ptx/ptx.cmake)
+include(peers/peers.cmake)
 include(readme.cmake)
 include(releases/releases.cmake)
 

@@ -28,8 +28,9 @@ TEST(Allocation, NoneInPlanningOrRunning) {
   const int at_start = allocations;
   std::vector<float> src(400'000);
   std::vector<float> dst(400'000);
+  std::vector<char> workspace(400'000);
   const int before = allocations;
-  ASSERT_EQ(before, at_start + 2) << "the counter does not work";
+  ASSERT_EQ(before, at_start + 3) << "the counter does not work";
 
   const Plan tiny = make_plan(4, {1, 8, 4, 4}, {0, 2, 3, 1});
   bool ok = tiny.run(src.data(), dst.data()).ok();
@@ -44,6 +45,13 @@ TEST(Allocation, NoneInPlanningOrRunning) {
   const Packing packing{PixelFormat::rgb, Transform::normalise(0.5, 2, Units::zero_to_one),
                         Placement::centre()};
   ok = ok && pack(images, 2, view(dst.data(), dtype::f16, "NCHW", {2, 3, 64, 64}), packing).ok();
+  Packing resizing = packing;
+  resizing.resize = Resize::letterbox(Filter::pillow_bicubic);
+  const Frame frame = Frame::nv12(200, 300, {src.data(), 90'000});
+  const View input = view(dst.data(), "CHW", {3, 64, 64});
+  PackPlan plan(frame, input.layout(), resizing);
+  ok = ok && pack(frame, input, resizing).ok() && plan.lend(workspace.data(), 400'000).ok() &&
+       plan.run(frame, dst.data()).ok();
   ok = ok && !permute(src.data(), src.data(), 4, {3, 2}, {1, 0}).ok();
   EXPECT_EQ(allocations, before);
   EXPECT_TRUE(ok);

@@ -1,5 +1,5 @@
 // How much stack a call takes, and what happens on a thread that has too little.
-#include <restride/restride.h>
+#include <restride/image.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -36,6 +36,16 @@ class Stack : public testing::Test {
     };
   }
 
+  std::function<Status()> resizing(const Format& format, DType type, const Transform& transform,
+                                   Size size) {
+    const View batch(dst_.data(), Layout(type, "NCHW", {1, 4, size.height, size.width}).as(format));
+    Packing how{PixelFormat::rgba, transform};
+    how.resize = Resize::letterbox(Filter::pillow_lanczos);
+    return [frame = Frame::nv12(300, 400, {src_.data(), 180'000}), batch, how] {
+      return pack(frame, batch, how);
+    };
+  }
+
   std::map<std::string, std::function<Status()>> calls() {
     const Transform normalise = Transform::normalise({1, 2, 3, 4}, 5, Units::pixels);
     const Transform chain =
@@ -64,6 +74,24 @@ class Stack : public testing::Test {
          converting(twelve, twelve.as("LKJIHGFEDCBA2g2h2i2j2k2l", dtype::f16), normalise)},
         {"pack", packing("NCHW", dtype::f32, normalise)},
         {"pack into blocks", packing("NCHW3c7h9w2h2w", dtype::i32, chain)},
+        {"resize", resizing("NHWC", dtype::f32, normalise, {200, 210})},
+        {"resize into blocks", resizing("NCHW3c7h9w2h2w", dtype::i32, chain, {200, 210})},
+        {"resize pixel by pixel", resizing("NCHW", dtype::f32, normalise, {2, 2})},
+        {"resize from C",
+         [this, c_to] {
+           restride_frame frame{};
+           frame.height = frame.width = 300;
+           frame.planes[0].data = src_.data();
+           restride_packing how{};
+           how.pixel_format = RESTRIDE_PIXELS_RGBA;
+           how.fit = RESTRIDE_FIT_STRETCH;
+           how.filter = RESTRIDE_PILLOW_BICUBIC;
+           const restride_frame frames[] = {frame, frame};
+           return restride_pack(frames, 2, dst_.data(), &c_to, &how, nullptr, nullptr, nullptr) ==
+                          RESTRIDE_OK
+                      ? Status()
+                      : Status(StatusCode::invalid_argument, "a C call failed");
+         }},
         {"unpack",
          [source = source.crop('N', 0, 1),
           picture = image(dst_.data(), 150, 150, PixelFormat::bgra)] {

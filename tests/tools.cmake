@@ -18,22 +18,11 @@ restride_add_example_test(transpose-operator "anchor 5 starts with 5, 8405, 1680
 restride_add_example_test(unpack-npu-output "channel 200 at .3, 4. is 72")
 
 restride_add_example_test(from-c "red is 2.249, -2.036, -1.804")
-restride_add_example_test(camera-frame "60 rows of border.*border is 0.447")
+restride_add_example_test(camera-frame "from .300, 150. to .750, 450..*from .480, 150. to .930, 450.")
 if(TARGET restride-input-binding)
   restride_add_example_test(input-binding "border is 0.447 and the picture is 1.000")
   set_tests_properties(example.input-binding PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
 endif()
-
-# The first Python on the path may not be the one that the system's NumPy belongs to.
-function(restride_find_python variable modules)
-  foreach(python python3 /usr/bin/python3)
-    execute_process(COMMAND ${python} -c "import ${modules}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(NOT failed AND NOT CMAKE_CROSSCOMPILING)
-      set(${variable} ${python} PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-endfunction()
 
 function(restride_add_command_test name program modules)
   restride_find_python(python "${modules}")

@@ -35,6 +35,27 @@ struct PixelBatch {
 cudaError_t queue_pixel_a_thread(const PixelBatch& batch, const void* src, void* dst,
                                  cudaStream_t stream);
 
+struct Nv12Letterbox {
+  int frame_height;  // The planes have no gaps, and the chroma follows the luma.
+  int frame_width;
+  int height;  // Of the tensor.
+  int width;
+  int scaled_height;
+  int scaled_width;
+  int top;
+  int left;
+  double row_scale;  // The frame's pixels for each of the tensor's.
+  double col_scale;
+  float fill;
+  float offsets[3];
+  float scales[3];
+};
+
+// OpenCV's cvtColor and linear resize, and then (x - offset) * scale into RGB planes of f16, with
+// one pixel of the tensor in each thread.
+cudaError_t queue_nv12_letterbox(const Nv12Letterbox& job, const void* src, void* dst,
+                                 cudaStream_t stream);
+
 // Sets the flag, which is in device memory, to 1 if the two buffers differ.
 cudaError_t queue_comparison(const void* a, const void* b, std::int64_t bytes, int* differs,
                              cudaStream_t stream);

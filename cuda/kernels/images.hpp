@@ -9,8 +9,7 @@
 #pragma once
 
 #include "cuda/kernels/codec.hpp"
-#include "cuda/kernels/walk.hpp"
-#include "restride/detail/layout/geometry.hpp"
+#include "cuda/kernels/tensor_axis.hpp"
 #include "restride/pixel_format.hpp"
 
 namespace restride::detail::gpu {
@@ -33,25 +32,6 @@ struct Picture {
 };
 
 struct ImagesJob {
-  // The tensor's H or W, which may be blocked.
-  struct Axis {
-    Index begin;  // The part that this launch writes.
-    Index end;
-    Index first_slot;
-    int64_t step_bytes;  // If it is not blocked, and else 0.
-    Walk<max_digits> slots;
-
-    RESTRIDE_DEVICE int64_t offset_bytes(Index position) const {
-      const Index slot = first_slot + position;
-      return step_bytes != 0 ? slot * step_bytes : slots.locate(slot).dst_bytes;
-    }
-  };
-
-  struct TensorChannel {
-    int64_t offset_bytes;
-    std::uint64_t border;
-  };
-
   // Threads count the slots of a pixel and 32 columns, then the patches along a row, then the
   // bands. The slots come first where the tensor's channels are interleaved, and the columns where
   // they are planes, so that a warp's stores are contiguous in both.
@@ -67,8 +47,8 @@ struct ImagesJob {
   TensorChannel channels[max_pixel_channels];
   std::uint64_t alpha;
   Chunk padding;
-  Axis rows;
-  Axis cols;
+  TensorAxis rows;
+  TensorAxis cols;
   Picture pictures[max_launch_images];
 };
 

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "cuda/kernels/byte_tile.hpp"
+#include "cuda/kernels/frames.hpp"
 #include "cuda/kernels/images.hpp"
 #include "cuda/kernels/narrow.hpp"
 #include "cuda/kernels/rows.hpp"
@@ -22,7 +23,8 @@ struct Launch {
   const char* strategy;
   Grid grid;
   Elements elements;  // Its table must live until the launch has been queued.
-  std::variant<std::monostate, RowsJob, TileJob, ByteTileJob, ScalarTileJob, NarrowJob, ImagesJob>
+  std::variant<std::monostate, RowsJob, TileJob, ByteTileJob, ScalarTileJob, NarrowJob, ImagesJob,
+               FramesJob>
       job;
 };
 

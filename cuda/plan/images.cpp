@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/plan/host_table.hpp"
+#include "cuda/plan/target.hpp"
 
 namespace restride::detail::gpu {
 namespace {
@@ -13,17 +13,8 @@ namespace {
 constexpr int64_t tall_band_rows = 16;
 constexpr int64_t threads_to_fill_a_multiprocessor = 1024;
 
-const Axis& axis_of(const Batch& batch, char name) { return axis_or_constant(batch.to, name); }
-
 bool is_plain(const Axis& axis) {
   return axis.digits.size() == 1 && padded_extent(axis) == axis.extent;
-}
-
-void set_axis(const Axis& axis, ImagesJob::Axis& result) {
-  result.end = static_cast<Index>(axis.extent);
-  result.first_slot = static_cast<Index>(axis.first);
-  if (axis.digits.size() == 1 && axis.extent > 1) result.step_bytes = axis.digits[0].stride_bytes;
-  for (const Digit& digit : axis.digits) result.slots.add({digit.size, 0, digit.stride_bytes});
 }
 
 // Whether each row of each picture is already, byte for byte, its row of the tensor.
@@ -58,11 +49,7 @@ std::pair<Address, Address> address_bits(const Pictures& pictures, const Batch& 
     src |= picture.src | static_cast<Address>(picture.pitch_bytes);
     dst |= picture.dst;
   }
-  for (const char name : axes) {
-    for (const Digit& digit : axis_of(batch, name).digits)
-      dst |= static_cast<Address>(digit.stride_bytes);
-  }
-  return {src, dst};
+  return {src, dst | stride_bits(batch, axes)};
 }
 
 // Treats a row as one channel of elements that are as wide as the addresses allow.
@@ -101,11 +88,7 @@ Elements set_converting(const Pictures& pictures, const Batch& batch, const Reci
   set_axis(axis_of(batch, 'W'), job.cols);
   job.cols_in_patch = job.cols.step_bytes != 0 ? patch_cols : 1;
 
-  for (int c = 0; c < channels.extent; ++c) {
-    job.channels[c] = {slot_offset_bytes(channels, channels.first + c),
-                       border_element(batch, recipe, c)};
-    if (is_alpha(batch, c)) job.alpha = constant_element(recipe, c);
-  }
+  set_channels(batch, recipe, job.channels, job.alpha);
   const auto [src_bits, dst_bits] = address_bits(pictures, batch, "CHW");
   return {static_cast<Index>(from.bytes), static_cast<Index>(to.bytes), 1,
           src_bits % to_size(from.bytes) == 0 && dst_bits % to_size(to.bytes) == 0, &table};
@@ -152,10 +135,8 @@ bool for_each_part(Launch& launch, int64_t pictures, int64_t most_threads, Sink<
 bool for_each_launch(const Pictures& pictures, DType from, const Batch& batch,
                      const LaunchChoices& choices, int multiprocessors, Sink<Launch> sink) {
   const Recipe recipe = recipe_in_tensor_order(from, batch);
-  Channels channels;
-  channels.src_count = channels.group.count = axis_of(batch, 'C').extent;
   HostTable table;
-  fill_table(recipe, channels, table);
+  fill_table(recipe, batch, table);
 
   Launch launch;
   ImagesJob& job = launch.job.emplace<ImagesJob>();

@@ -20,9 +20,12 @@ template <class Table>
 constexpr int least_resident_blocks = 0;
 template <Index Capacity>
 constexpr int least_resident_blocks<CastTable<double, Capacity>> = 2;
+// So do the kernels for frames, which work out their weights in f64.
+template <class Job, class Table>
+constexpr int least_blocks_of = std::is_same_v<Job, FramesJob> ? 2 : least_resident_blocks<Table>;
 
 template <class Kernel, class Job, class Table>
-__global__ void __launch_bounds__(Kernel::most_threads, least_resident_blocks<Table>)
+__global__ void __launch_bounds__(Kernel::most_threads, (least_blocks_of<Job, Table>))
     run_kernel(const RESTRIDE_GRID_CONSTANT Job job, const RESTRIDE_GRID_CONSTANT Table table) {
   Kernel::run(job, table);
 }

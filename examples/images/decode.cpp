@@ -1,11 +1,10 @@
 #include "decode.hpp"
 
+#include <cstring>
 #include <memory>
-#include <opencv2/imgproc.hpp>
-#include <restride/interop/opencv.hpp>
-#include <vips/vips8>
 
-#include "cli/errors.hpp"
+#include "libvips.hpp"
+#include "palette.hpp"
 
 namespace restride::images {
 namespace {
@@ -40,6 +39,10 @@ DType dtype_of_samples(const VImage& image) {
   throw cli::Failure(std::string("its samples are of type ") +
                      vips_enum_nick(VIPS_TYPE_BAND_FORMAT, image.format()) +
                      ", which has no agreed black and white");
+}
+
+VImage narrowed(const VImage& image) {
+  return image.format() == VIPS_FORMAT_DOUBLE ? image.cast(VIPS_FORMAT_FLOAT) : image;
 }
 
 double white_of(const VImage& image) { return dtype::full_scale(dtype_of_samples(image)); }
@@ -81,36 +84,36 @@ VImage with_alpha_as_wanted(const VImage& image, bool keeps_alpha,
   return rounded_like(colours * opacity + (1 - opacity) * (white / 255) * background, image);
 }
 
-cv::Mat pixels_of(const VImage& image) {
-  const DType type = dtype_of_samples(image);
-  const int depth = type == dtype::u8 ? CV_8U : type == dtype::u16 ? CV_16U : CV_32F;
-  cv::Mat pixels(image.height(), image.width(), CV_MAKETYPE(depth, image.bands()));
+Pixels pixels_of(const VImage& image) {
+  Pixels pixels({image.height(), image.width()}, image.bands(), dtype_of_samples(image));
   // A region is computed on the calling thread. Writing the image would hand each strip to another,
   // which takes longer than decoding a photo.
   const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> strip(
       vips_region_new(image.get_image()), g_object_unref);
   constexpr int strip_rows = 64;
-  for (int top = 0; top < pixels.rows; top += strip_rows) {
-    const VipsRect area{0, top, pixels.cols, std::min(strip_rows, pixels.rows - top)};
+  for (int top = 0; top < image.height(); top += strip_rows) {
+    const VipsRect area{0, top, image.width(), std::min(strip_rows, image.height() - top)};
     if (vips_region_prepare(strip.get(), &area) != 0) throw vips::VError();
-    cv::Mat(area.height, area.width, pixels.type(), VIPS_REGION_ADDR(strip, 0, top),
-            VIPS_REGION_LSKIP(strip))
-        .copyTo(pixels.rowRange(top, top + area.height));
+    for (int row = top; row < top + area.height; ++row)
+      std::memcpy(pixels.row(row), VIPS_REGION_ADDR(strip, 0, row), VIPS_REGION_SIZEOF_LINE(strip));
   }
   return pixels;
 }
 
-// EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both.
-cv::Mat upright(const cv::Mat& stored, int orientation) {
+// EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both. For a large photo, a
+// transpose and then a resize are faster than a resize that reads down the columns.
+Pixels upright(Pixels stored, int orientation) {
   if (orientation == 1) return stored;
-  ConstView source = view(stored, orientation > 4 ? "WHC" : "HWC");
+  const auto [height, width] = stored.size();
+  ConstView source(stored.row(0), stored.image().dtype, orientation > 4 ? "WHC" : "HWC",
+                   {height, width, stored.channels()});
   if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7)
     source = source.flip('W');
   if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8)
     source = source.flip('H');
-  cv::Mat result(static_cast<int>(source.layout().extent('H')),
-                 static_cast<int>(source.layout().extent('W')), stored.type());
-  cli::require(convert(source, view(result)));
+  Pixels result({source.layout().extent('H'), source.layout().extent('W')}, stored.channels(),
+                stored.image().dtype);
+  cli::require(convert(source, result.image().view()));
   return result;
 }
 
@@ -120,26 +123,23 @@ Decoder::Decoder(const Request& request, PixelFormat channels)
     : channels_(channels),
       background_(parse_background(request, channels)),
       max_pixels_(request.max_pixels),
-      is_strict_(request.strict) {
-  if (VIPS_INIT("restride-images") != 0) throw cli::Failure(vips_error_buffer());
-  vips_concurrency_set(1);  // Each thread has an image of its own.
-  vips_cache_set_max(0);    // A cached image would refer to a file that has been closed.
-  // Its warnings name no file. Those that are to stop a run come back as errors too.
-  g_log_set_handler(
-      "VIPS", G_LOG_LEVEL_WARNING, [](auto... /*message*/) {}, nullptr);
+      is_strict_(request.strict),
+      keeps_indices_(request.palette_indices) {
+  start_libvips();
 }
 
-cv::Mat Decoder::decode_bytes(std::string_view file) const {
+Pixels Decoder::decode_bytes(std::string_view file) const {
   const VImage stored = open_image(file, is_strict_);
-  check_pixel_limit("it has", stored.height(), stored.width(), max_pixels_);
-  cv::Mat pixels = pixels_of(
-      with_alpha_as_wanted(in_grey_or_rgb(stored), channel_count(channels_) == 4, background_));
-  if (channels_ == PixelFormat::grey && pixels.channels() > 1)
-    cv::cvtColor(pixels, pixels, cv::COLOR_RGB2GRAY);
-  return upright(pixels, vips_image_get_orientation(stored.get_image()));
+  check_pixel_limit(stored.height(), stored.width(), max_pixels_);
+  const bool keeps_alpha = channel_count(channels_) == 4;
+  return upright(keeps_indices_ && stored.bands() > 2
+                     ? read_palette_indices(file)
+                     : pixels_of(with_alpha_as_wanted(in_grey_or_rgb(narrowed(stored)), keeps_alpha,
+                                                      background_)),
+                 vips_image_get_orientation(stored.get_image()));
 }
 
-cv::Mat Decoder::decode(const std::string& path) const {
+Pixels Decoder::decode(const std::string& path) const {
   const cli::InputFile file(path);
   try {
     return decode_bytes(file.bytes());

@@ -70,7 +70,7 @@ FileList::FileList(const std::vector<std::string>& inputs, bool recursive) {
 }
 
 void FileList::add_file(const std::string& path) {
-  const Record record{paths_.bytes(), 0, 0, 0, 0, 0, 0, 0};
+  const Record record{paths_.bytes(), 0, {}, {}, 0, 0};
   records_.append(&record, sizeof record);
   paths_.append(path.c_str(), path.size() + 1);
   ++size_;

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <restride/resize.hpp>
 #include <string>
 #include <vector>
 
@@ -14,12 +15,10 @@ namespace restride::images {
 struct Record {
   std::int64_t path_offset;
   std::int64_t row;  // -1 if it is skipped.
-  int height;        // As decoded and turned upright.
-  int width;
-  int scaled_height;
-  int scaled_width;
-  int top;  // Of the scaled image in its row; negative where it is cropped.
-  int left;
+  Size size;         // As decoded and turned upright.
+  Size scaled;
+  std::int64_t top;  // Of the scaled image in its row; negative where it is cropped.
+  std::int64_t left;
 };
 
 // Paths and records are kept in mapped temporary files, so the heap does not grow with their

@@ -1,6 +1,4 @@
 // The restride-images command's options.
-#include <opencv2/core/utils/logger.hpp>
-
 #include "cli/command_line.hpp"
 #include "commands.hpp"
 
@@ -57,8 +55,10 @@ void add_pack(CLI::App& app, Request& request) {
                    "Put transparent images on this colour, from 0 to 255 (default: drop the alpha)")
       ->type_name("R,G,B");
   pack->add_option("--filter", request.filter,
-                   "The smooth ones are torchvision's, the others cv::resize's (default: smooth)")
-      ->check(CLI::IsMember({"smooth", "smooth-cubic", "linear", "cubic", "nearest"}));
+                   "Whose pixels a resize gives (default: smooth, which is pillow-bilinear)")
+      ->check(CLI::IsMember(filter_names()));
+  pack->add_flag("--palette-indices", request.palette_indices,
+                 "Take a palette PNG's numbers, such as a mask's classes, and not its colours");
   pack->add_option("--shard", request.shard, "Pack only part I of N, counting from 0")
       ->type_name("I/N");
   pack->add_flag("-r,--recursive", request.recursive, "Look in subfolders too");
@@ -99,8 +99,6 @@ void add_unpack(CLI::App& app, Request& request) {
 }
 
 int run(int argc, char** argv) {
-  cv::setNumThreads(0);  // Each thread has an image of its own.
-  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   Request request;
 
   CLI::App app("Packs image files into a model's input, and shows what is in one.",

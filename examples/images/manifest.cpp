@@ -89,8 +89,8 @@ std::string manifest_line(const char* path, const Record& record) {
     return "[" + std::to_string(first) + ", " + std::to_string(second) + "]";
   };
   return file + ", \"row\": " + std::to_string(record.row) +
-         ", \"size\": " + pair(record.height, record.width) +
-         ", \"scaled\": " + pair(record.scaled_height, record.scaled_width) +
+         ", \"size\": " + pair(record.size.height, record.size.width) +
+         ", \"scaled\": " + pair(record.scaled.height, record.scaled.width) +
          ", \"offset\": " + pair(record.top, record.left) + "}\n";
 }
 

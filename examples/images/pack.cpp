@@ -1,14 +1,12 @@
 // Image files to a batch. Each thread decodes one image at a time, straight into the mapped output.
 #include <iostream>
 #include <mutex>
-#include <restride/interop/opencv.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "cli/workers.hpp"
 #include "commands.hpp"
 #include "decode.hpp"
-#include "fit.hpp"
 #include "manifest.hpp"
 
 namespace restride::images {
@@ -16,7 +14,7 @@ namespace {
 
 using cli::Failure;
 
-std::string size_text(cv::Size size) {
+std::string size_text(Size size) {
   return std::to_string(size.height) + " x " + std::to_string(size.width);
 }
 
@@ -70,7 +68,7 @@ class Packer {
   }
 
  private:
-  Layout layout_for(int64_t rows, cv::Size size) const {
+  Layout layout_for(int64_t rows, Size size) const {
     const Layout layout =
         Layout(dtype_, "NCHW", {rows, channel_count(colours_.channels), size.height, size.width})
             .as(format_);
@@ -90,13 +88,19 @@ class Packer {
       visit(manifest_line(files_.path(file), files_[file]));
   }
 
-  cv::Mat load(int64_t file) const {
-    const cv::Mat image = decoder_.decode(files_.path(file));
-    try {
-      return fit_image(image, sizing_, request_.max_pixels, files_[file]);
-    } catch (const std::exception& error) {
-      throw Failure("cannot resize " + std::string(files_.path(file)) + ": " + error.what());
-    }
+  // For one image, into a row of this layout.
+  PackPlan plan_for(int64_t file, const Pixels& pixels, const Layout& row) const {
+    const DType pixel_type = pixels.image().dtype;
+    std::vector<double> fill = fill_;
+    for (double& value : fill) value *= dtype::full_scale(pixel_type) / 255;
+    Packing packing{colours_.channels, pixels_to_tensor(colours_, pixel_type, dtype_),
+                    Placement::centre(), Values(fill.data(), static_cast<int64_t>(fill.size()))};
+    packing.resize =
+        sizing_.resize.value_or(Resize::stretch(pixels.size(), Filter::opencv_nearest));
+    const PackPlan plan(Frame(pixels.image()), row, packing);
+    if (plan.ok()) return plan;
+    throw Failure("cannot resize " + std::string(files_.path(file)) + ": " +
+                  plan.status().message());
   }
 
   // The batch's size must be known before it is written, so skipping takes a pass of its own.
@@ -105,7 +109,8 @@ class Packer {
     if (request_.skip_bad) {
       for_each_file("checking", [&](int64_t file) {
         try {
-          load(file);
+          const Pixels pixels = decoder_.decode(files_.path(file));
+          plan_for(file, pixels, layout_for(1, sizing_.result.value_or(pixels.size())));
         } catch (const Failure& failure) {
           files_[file].row = -1;
           const std::lock_guard lock(report);
@@ -127,36 +132,31 @@ class Packer {
     return file;
   }
 
-  cv::Size row_size() const {
-    return sizing_.result().empty() ? load(first_good_file()).size() : sizing_.result();
+  Size row_size() const {
+    return sizing_.result ? *sizing_.result
+                          : decoder_.decode(files_.path(first_good_file())).size();
   }
 
   void pack_file(int64_t file, const View& batch) const {
-    const cv::Mat pixels = load(file);
-    const Record& record = files_[file];
-    const cv::Size size(static_cast<int>(batch.layout().extent('W')),
-                        static_cast<int>(batch.layout().extent('H')));
-    if (sizing_.result().empty() && pixels.size() != size) {
+    const Pixels pixels = decoder_.decode(files_.path(file));
+    const auto [height, width] = pixels.size();
+    const Size size{batch.layout().extent('H'), batch.layout().extent('W')};
+    if (!sizing_.result && (height != size.height || width != size.width)) {
       throw Failure(std::string(files_.path(file)) + " is " + size_text(pixels.size()) + ", but " +
                     files_.path(first_good_file()) + " is " + size_text(size) +
                     "; give --resize, --crop, --letterbox or --preset");
     }
-    const DType pixel_type = view(pixels).layout().dtype();
-    std::vector<double> fill = fill_;
-    for (double& value : fill) value *= dtype::full_scale(pixel_type) / 255;
-
-    const ConstImage image{pixels.data,
-                           pixels.rows,
-                           pixels.cols,
-                           Decoder::format_of(pixels),
-                           static_cast<int64_t>(pixels.step[0]),
-                           pixel_type};
-    const Packing packing{colours_.channels, pixels_to_tensor(colours_, pixel_type, dtype_),
-                          Placement::at(std::max(record.top, 0), std::max(record.left, 0)), fill};
-    cli::require(
-        pack(image,
-             batch.layout().extent('N') == 1 ? batch : batch.crop('N', record.row, record.row + 1),
-             packing));
+    Record& record = files_[file];
+    const View row =
+        batch.layout().extent('N') == 1 ? batch : batch.crop('N', record.row, record.row + 1);
+    PackPlan plan = plan_for(file, pixels, row.layout());
+    const std::unique_ptr<char[]> workspace(
+        new char[static_cast<std::size_t>(plan.workspace_bytes())]);
+    cli::require(plan.lend(workspace.get(), plan.workspace_bytes()));
+    Mapping mapping{};
+    cli::require(plan.run(Frame(pixels.image()), row.data(), &mapping));
+    record = {record.path_offset, record.row,  pixels.size(),
+              mapping.scaled,     mapping.top, mapping.left};
   }
 
   const Request& request_;

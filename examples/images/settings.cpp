@@ -14,6 +14,21 @@ using cli::UsageError;
 
 constexpr int64_t max_side = 1 << 16;
 
+const std::map<std::string, Filter> filters = {{"pillow-bilinear", Filter::pillow_bilinear},
+                                               {"pillow-bicubic", Filter::pillow_bicubic},
+                                               {"pillow-lanczos", Filter::pillow_lanczos},
+                                               {"pillow-box", Filter::pillow_box},
+                                               {"pillow-nearest", Filter::pillow_nearest},
+                                               {"opencv-linear", Filter::opencv_linear},
+                                               {"opencv-nearest", Filter::opencv_nearest},
+                                               {"opencv-cubic", Filter::opencv_cubic},
+                                               // Shorter names for the commonest.
+                                               {"smooth", Filter::pillow_bilinear},
+                                               {"smooth-cubic", Filter::pillow_bicubic},
+                                               {"nearest", Filter::pillow_nearest},
+                                               {"linear", Filter::opencv_linear},
+                                               {"cubic", Filter::opencv_cubic}};
+
 std::vector<double> parse_numbers(const std::string& option, const std::string& text,
                                   PixelFormat channels, double low, double high) {
   std::vector<double> numbers;
@@ -37,7 +52,7 @@ std::vector<double> parse_numbers(const std::string& option, const std::string& 
 }
 
 // "224", or "480x640" with the height first.
-cv::Size parse_size(const std::string& option, std::string text) {
+std::optional<Size> parse_size(const std::string& option, std::string text) {
   if (text.empty()) return {};
   std::replace(text.begin(), text.end(), 'x', ',');
   const cli::Shape sides = cli::parse_integers(option, text);
@@ -45,7 +60,7 @@ cv::Size parse_size(const std::string& option, std::string text) {
   if (sides.empty() || sides.size() > 2 || !is_side(sides.front()) || !is_side(sides.back())) {
     throw UsageError(option + " takes N or HxW, each from 1 to " + std::to_string(max_side));
   }
-  return {static_cast<int>(sides.back()), static_cast<int>(sides.front())};
+  return Size{sides.front(), sides.back()};
 }
 
 // The values that an integer tensor has for black, and from there to white.
@@ -59,6 +74,11 @@ Request with_preset(Request request) {
   const auto unless_given = [](std::string& option, const char* value) {
     option = option.empty() ? value : option;
   };
+  if (request.palette_indices) {
+    // A blend of two classes' numbers is a third class.
+    unless_given(request.filter, "nearest");
+    unless_given(request.channels, "grey");
+  }
   const bool stretches = !request.resize.empty();
   const bool imagenet = request.preset == "imagenet";
   if (imagenet || request.preset == "clip") {
@@ -73,7 +93,7 @@ Request with_preset(Request request) {
     if (stretches || !request.letterbox.empty()) return request;
     // Another crop keeps the preset's proportion to the short side.
     unless_given(request.crop, "224");
-    const cv::Size crop = parse_size("--crop", request.crop);
+    const Size crop = *parse_size("--crop", request.crop);
     unless_given(
         request.short_side,
         std::to_string(std::max(crop.height, crop.width) * (imagenet ? 256 : 224) / 224).c_str());
@@ -117,27 +137,37 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels) {
 }
 
 Sizing parse_sizing(const Request& request) {
-  Sizing sizing{parse_size("--resize", request.resize),
-                parse_size("--short-side", request.short_side).height,
-                parse_size("--crop", request.crop), parse_size("--letterbox", request.letterbox),
-                request.filter.empty() ? "smooth" : request.filter};
-  if (!sizing.letterbox.empty() &&
-      (!sizing.resize.empty() || sizing.short_side != 0 || !sizing.crop.empty())) {
+  const std::optional<Size> stretch = parse_size("--resize", request.resize);
+  const std::optional<Size> short_side = parse_size("--short-side", request.short_side);
+  const std::optional<Size> crop = parse_size("--crop", request.crop);
+  const std::optional<Size> letterbox = parse_size("--letterbox", request.letterbox);
+  if (letterbox && (stretch || short_side || crop))
     throw UsageError("--letterbox cannot be combined with --resize, --short-side or --crop");
-  }
-  if (sizing.short_side != 0 && (!sizing.resize.empty() || sizing.crop.empty())) {
+  if (short_side && (stretch || !crop))
     throw UsageError("--short-side needs --crop, and cannot be combined with --resize");
-  }
-  if (int64_t{sizing.result().height} * sizing.result().width > request.max_pixels) {
+
+  Sizing sizing{crop ? crop : letterbox ? letterbox : stretch, {}};
+  if (sizing.result && sizing.result->height * sizing.result->width > request.max_pixels) {
     throw UsageError("that size is over the limit of " + std::to_string(request.max_pixels) +
                      " pixels; see --max-pixels");
   }
+  const Filter filter = filters.at(request.filter.empty() ? "smooth" : request.filter);
+  if (stretch) sizing.resize = Resize::stretch(*stretch, filter);
+  if (short_side) sizing.resize = Resize::short_side(short_side->height, filter);
+  if (letterbox) sizing.resize = Resize::letterbox(filter);
   return sizing;
 }
 
-void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels) {
+std::vector<std::string> filter_names() {
+  std::vector<std::string> names;
+  names.reserve(filters.size());
+  for (const auto& named : filters) names.push_back(named.first);
+  return names;
+}
+
+void check_pixel_limit(int64_t height, int64_t width, int64_t max_pixels) {
   if (width == 0 || height <= max_pixels / width) return;
-  throw cli::Failure(what + (" " + std::to_string(height)) + " x " + std::to_string(width) +
+  throw cli::Failure("it has " + std::to_string(height) + " x " + std::to_string(width) +
                      " pixels, over the limit of " + std::to_string(max_pixels) +
                      "; see --max-pixels");
 }

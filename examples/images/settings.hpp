@@ -1,7 +1,7 @@
 // What the command line asks of restride-images, checked, and with any preset applied.
 #pragma once
 
-#include <opencv2/core.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +35,7 @@ struct Request {
   bool recursive = false;
   bool skip_bad = false;
   bool strict = false;
+  bool palette_indices = false;
   bool sheet = false;
 };
 
@@ -45,16 +46,10 @@ struct Colours {
   std::vector<double> deviation{1};
 };
 
-// How an image gets the batch's size. Empty sizes are not in use.
+// How an image gets the batch's size.
 struct Sizing {
-  cv::Size resize;
-  int short_side = 0;
-  cv::Size crop;
-  cv::Size letterbox;
-  std::string filter;
-
-  // Empty if the images must all be of one size already.
-  cv::Size result() const { return !crop.empty() ? crop : !letterbox.empty() ? letterbox : resize; }
+  std::optional<Size> result;    // None if the images must all be of one size already.
+  std::optional<Resize> resize;  // None if they keep their own size.
 };
 
 struct Shard {
@@ -70,8 +65,11 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels);
 Sizing parse_sizing(const Request& request);
 Shard parse_shard(const std::string& text);
 
-// Throws a Failure that starts with `what`.
-void check_pixel_limit(const char* what, int64_t height, int64_t width, int64_t max_pixels);
+// The names that --filter takes.
+std::vector<std::string> filter_names();
+
+// Throws a Failure about an image that has more pixels.
+void check_pixel_limit(int64_t height, int64_t width, int64_t max_pixels);
 
 // From 0 to 255, one for all channels or one for each.
 std::vector<double> parse_fill(const Request& request, PixelFormat channels);

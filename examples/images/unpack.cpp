@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "cli/workers.hpp"
 #include "commands.hpp"
+#include "libvips.hpp"
 #include "output_folder.hpp"
+#include "pixels.hpp"
 
 namespace restride::images {
 namespace {
@@ -17,16 +17,21 @@ namespace {
 constexpr int max_sheet_side = 4096;
 constexpr int sheet_gap = 2;
 
-PixelFormat opencv_format_of(const cv::Mat& image) {
-  return image.channels() == 1   ? PixelFormat::grey
-         : image.channels() == 3 ? PixelFormat::bgr
-                                 : PixelFormat::bgra;
-}
-
-std::vector<unsigned char> encode_png(const cv::Mat& image) {
-  std::vector<unsigned char> png;
-  if (!cv::imencode(".png", image, png)) throw cli::Failure("OpenCV could not encode a PNG");
-  return png;
+std::vector<unsigned char> encode_png(const Pixels& pixels) {
+  const bool is_deep = pixels.image().dtype == dtype::u16;
+  const VipsInterpretation grey = is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
+  const VipsInterpretation colour = is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
+  void* png = nullptr;
+  std::size_t bytes = 0;
+  vips::VImage::new_from_memory(pixels.row(0), pixels.bytes(),
+                                static_cast<int>(pixels.size().width),
+                                static_cast<int>(pixels.size().height), pixels.channels(),
+                                is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR)
+      .copy(vips::VImage::option()->set("interpretation", pixels.channels() == 1 ? grey : colour))
+      .write_to_buffer(".png[compression=1]", &png, &bytes);
+  const std::unique_ptr<unsigned char, decltype(&g_free)> owner(static_cast<unsigned char*>(png),
+                                                                g_free);
+  return {owner.get(), owner.get() + bytes};
 }
 
 class Unpacker {
@@ -76,16 +81,24 @@ class Unpacker {
     const double scale = std::min({1.0, (max_sheet_side / columns - sheet_gap) / width,
                                    (max_sheet_side / rows - sheet_gap) / height});
     if (scale <= 0) throw cli::Failure("the batch has too many images for one sheet");
-    const cv::Size cell(std::max(1, static_cast<int>(width * scale)),
-                        std::max(1, static_cast<int>(height * scale)));
-    const cv::Size pitch = cell + cv::Size(sheet_gap, sheet_gap);
-    const auto across = static_cast<int>(columns);
-    cv::Mat sheet = cv::Mat::zeros(static_cast<int>(rows) * pitch.height - sheet_gap,
-                                   across * pitch.width - sheet_gap, mat_type());
+    const auto shrunk = [&](double side) {
+      return std::max<int64_t>(1, static_cast<int64_t>(side * scale));
+    };
+    const Size cell{shrunk(height), shrunk(width)};
+    const Size pitch{cell.height + sheet_gap, cell.width + sheet_gap};
+    const auto across = static_cast<int64_t>(columns);
+    const Pixels sheet = blank(
+        {static_cast<int64_t>(rows) * pitch.height - sheet_gap, across * pitch.width - sheet_gap});
+    std::fill_n(sheet.row(0), sheet.bytes(), 0);
+    Packing shrinking{sheet.image().pixel_format};
+    shrinking.resize = Resize::stretch(Filter::pillow_box);
     cli::for_each_in_parallel(count_, request_.threads, "unpacking", [&](int64_t row) {
-      const cv::Point corner(static_cast<int>(row % across) * pitch.width,
-                             static_cast<int>(row / across) * pitch.height);
-      cv::resize(picture(row), sheet(cv::Rect(corner, cell)), cell, 0, 0, cv::INTER_AREA);
+      const int64_t top = row / across * pitch.height;
+      const int64_t left = row % across * pitch.width;
+      cli::require(pack(
+          picture(row).image(),
+          sheet.image().view().crop('H', top, top + cell.height).crop('W', left, left + cell.width),
+          shrinking));
     });
 
     const std::vector<unsigned char> png = encode_png(sheet);
@@ -98,18 +111,13 @@ class Unpacker {
 
  private:
   int64_t extent(char axis) const { return batch_.layout().extent(axis); }
-  int mat_type() const {
-    return CV_MAKETYPE(pixel_type_ == dtype::u16 ? CV_16U : CV_8U,
-                       channel_count(colours_.channels));
-  }
+  Pixels blank(Size size) const { return {size, channel_count(colours_.channels), pixel_type_}; }
 
-  cv::Mat picture(int64_t row) const {
-    cv::Mat pixels(static_cast<int>(extent('H')), static_cast<int>(extent('W')), mat_type());
-
-    cli::require(
-        unpack(count_ == 1 ? batch_ : batch_.crop('N', row, row + 1), colours_.channels,
-               {pixels.data, pixels.rows, pixels.cols, opencv_format_of(pixels), 0, pixel_type_},
-               tensor_to_pixels(colours_, batch_.layout().dtype(), pixel_type_)));
+  Pixels picture(int64_t row) const {
+    Pixels pixels = blank({extent('H'), extent('W')});
+    cli::require(unpack(count_ == 1 ? batch_ : batch_.crop('N', row, row + 1), colours_.channels,
+                        pixels.image(),
+                        tensor_to_pixels(colours_, batch_.layout().dtype(), pixel_type_)));
     return pixels;
   }
 
@@ -127,6 +135,7 @@ void unpack_command(const Request& request) {
   if (request.sheet && std::filesystem::path(request.output).extension() != ".png") {
     throw cli::UsageError("-o " + request.output + ": a sheet must end in .png");
   }
+  start_libvips();
   const Request complete = with_preset(request);
   const Unpacker unpacker(complete);
   request.sheet ? unpacker.write_sheet() : unpacker.write_files();

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "restride/convert.hpp"
+#include "restride/frame.hpp"
 #include "restride/packing.hpp"
 
 namespace restride {
@@ -32,10 +33,23 @@ RESTRIDE_API Status unpack(const ConstView& tensor, PixelFormat pixel_format, co
 
 namespace detail {
 
-template <class Container, class Item = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(
-                               std::declval<const Container&>()))>>>
+RESTRIDE_API Status pack_frames(const Frame* frames, int64_t count, const View& batch,
+                                const Packing& packing, const Executor* executor,
+                                Mapping* mappings);
+
+RESTRIDE_API int64_t uploaded_bytes_of_frames(const Frame* frames, int64_t count);
+
+template <class Container>
+using ItemOf =
+    std::remove_cv_t<std::remove_pointer_t<decltype(std::data(std::declval<const Container&>()))>>;
+
+template <class Container, class Item = ItemOf<Container>>
 using IfImages =
     std::enable_if_t<std::is_same_v<Item, Image> || std::is_same_v<Item, ConstImage>, int>;
+
+// The overloads for frames are templates, so that a null pointer or a braced list means images.
+template <class T>
+using IfFrame = std::enable_if_t<std::is_same_v<T, Frame>, int>;
 
 inline namespace RESTRIDE_ISA {
 
@@ -86,9 +100,56 @@ Status pack(const Images& images, const View& batch, const Packing& packing,
               batch, packing, executor);
 }
 
+/// Converts `count` frames into the rows of a batch. They may be boxes of one frame. `mappings` is
+/// null, or has room for an entry for each.
+template <class F, detail::IfFrame<F> = 0>
+Status pack(const F* frames, int64_t count, const View& batch, const Packing& packing = {},
+            Mapping* mappings = nullptr) {
+  return detail::pack_frames(frames, count, batch, packing, nullptr, mappings);
+}
+
+template <class F, detail::IfFrame<F> = 0>
+Status pack(const F* frames, int64_t count, const View& batch, const Packing& packing,
+            const Executor& executor, Mapping* mappings = nullptr) {
+  return detail::pack_frames(frames, count, batch, packing, &executor, mappings);
+}
+
+template <class F, detail::IfFrame<F> = 0>
+Status pack(const F& frame, const View& tensor, const Packing& packing = {},
+            Mapping* mapping = nullptr) {
+  return pack(&frame, 1, tensor, packing, mapping);
+}
+
+template <class F, detail::IfFrame<F> = 0>
+Status pack(const F& frame, const View& tensor, const Packing& packing, const Executor& executor,
+            Mapping* mapping = nullptr) {
+  return pack(&frame, 1, tensor, packing, executor, mapping);
+}
+
+/// For a std::vector or an array of Frame.
+template <class Frames, detail::IfFrame<detail::ItemOf<Frames>> = 0>
+Status pack(const Frames& frames, const View& batch, const Packing& packing = {},
+            Mapping* mappings = nullptr) {
+  return pack(std::data(frames), static_cast<int64_t>(std::size(frames)), batch, packing, mappings);
+}
+
+template <class Frames, detail::IfFrame<detail::ItemOf<Frames>> = 0>
+Status pack(const Frames& frames, const View& batch, const Packing& packing,
+            const Executor& executor, Mapping* mappings = nullptr) {
+  return pack(std::data(frames), static_cast<int64_t>(std::size(frames)), batch, packing, executor,
+              mappings);
+}
+
+/// Neighbours in the list that are boxes of one frame share one copy of it.
+template <class F, detail::IfFrame<F> = 0>
+int64_t device_workspace_bytes(const F* frames, int64_t count) {
+  return detail::uploaded_bytes_of_frames(frames, count);
+}
+
 }  // namespace RESTRIDE_ISA
 }  // namespace restride
 
 #ifndef RESTRIDE_COMPILED
+#include "restride/detail/api/frames.hpp"
 #include "restride/detail/api/image.hpp"
 #endif

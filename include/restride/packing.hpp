@@ -2,6 +2,7 @@
 #pragma once
 
 #include "restride/options.hpp"
+#include "restride/resize.hpp"
 #include "restride/transform.hpp"
 #include "restride/view.hpp"
 
@@ -59,7 +60,8 @@ struct BasicImage {
 using Image = BasicImage<void>;
 using ConstImage = BasicImage<const void>;
 
-/// Where an image goes in a tensor that is higher or wider.
+/// Where an image goes in a tensor that is higher or wider. With a Resize, the default is the
+/// centre, and the image may reach past the tensor's edges.
 struct Placement {
   enum class Kind { same_size, centre, at, center = centre };
   Kind kind;
@@ -84,6 +86,8 @@ struct Packing {
   /// any other pixel.
   Values fill = 0;
   Options options = {};
+  Resize resize = {};
+  Border border = {};
 };
 
 }  // namespace restride

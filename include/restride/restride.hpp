@@ -6,6 +6,7 @@
 #include "restride/dtype_info.hpp"
 #include "restride/image.hpp"
 #include "restride/owning_plan.hpp"
+#include "restride/pack_plan.hpp"
 #include "restride/rearrange.hpp"
 #include "restride/shape_check.hpp"
 #include "restride/version.h"

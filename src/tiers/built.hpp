@@ -1,7 +1,8 @@
-// What each tier's two object files export.
+// What each tier's object files export.
 #pragma once
 
 #include "restride/detail/cpu/move/kernel_table.hpp"
+#include "restride/detail/cpu/resize/kernel_table.hpp"
 #include "restride/detail/cpu/staged/cast_kernel.hpp"
 #include "restride/tier.hpp"
 
@@ -12,5 +13,7 @@ extern const MoveKernels portable_moves, sse2_moves, avx2_moves, avx512_moves, n
 void add_sse4_moves(MoveKernels& sse2);
 extern const CastFinder portable_casts, sse2_casts, sse4_casts, avx2_casts, avx512_casts,
     neon_casts;
+extern const ResizeKernels portable_resizing, sse2_resizing, sse4_resizing, avx2_resizing,
+    neon_resizing;
 
 }  // namespace restride::detail

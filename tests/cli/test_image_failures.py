@@ -89,8 +89,14 @@ class Failures(ImageTest):
             path.read_bytes()[:18] + (30000).to_bytes(4, "little") * 2 + path.read_bytes()[26:]
         )
         self.assert_refused("cannot read in/huge.bmp", *PACK)
-        self.save("huge.bmp", gradient(1, 3000))
-        self.assert_refused("in/huge.bmp: resized it would have", *PACK, "--preset", "imagenet")
+
+    def test_a_resize_that_is_past_the_limits(self):
+        self.save("thin.png", np.zeros((1, 70000), "u1"))
+        self.assert_refused("in/thin.png: the resized image is", *PACK, "--preset", "imagenet")
+        self.assertEqual(len(self.pack("--preset", "imagenet", "--skip-bad")), 3)
+
+    def test_palette_indices_of_a_file_without_a_palette(self):
+        self.assert_refused("needs a PNG with a palette", *PACK, "--palette-indices")
 
     def test_bad_usage(self):
         for arguments, words in [

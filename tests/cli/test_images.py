@@ -144,13 +144,49 @@ class Pack(ImageTest):
             {"file": str(path), "row": 0, "size": [10, 30], "scaled": [5, 15], "offset": [5, 0]},
         )
 
-    def test_the_smooth_filters_are_pillows(self):
+    def test_the_filters_are_pillows(self):
         pixels = random_array((61, 83, 3), "u1")
         path = self.save("a.png", pixels)
-        for name, kind in [("smooth", Image.BILINEAR), ("smooth-cubic", Image.BICUBIC)]:
-            for height, width in [(20, 31), (100, 9), (61, 200), (1, 1)]:
+        for name, kind in [
+            ("smooth", Image.BILINEAR),
+            ("smooth-cubic", Image.BICUBIC),
+            ("nearest", Image.NEAREST),
+            ("pillow-lanczos", Image.LANCZOS),
+        ]:
+            for height, width in [(50, 31), (100, 9), (61, 200), (1, 1)]:
                 resized = self.pixels_of(path, "--resize", f"{height}x{width}", "--filter", name)
-                self.assert_close(resized, Image.fromarray(pixels).resize((width, height), kind), 1)
+                self.assert_close(resized, Image.fromarray(pixels).resize((width, height), kind), 0)
+
+    def test_the_imagenet_preset_is_torchvisions_recipe_bit_for_bit(self):
+        pixels = random_array((375, 500, 3), "u1")
+        self.save("a.png", pixels)
+        scaled = np.asarray(Image.fromarray(pixels).resize((341, 256), Image.BILINEAR))
+        expected = (scaled[16:240, 58:282].astype("f4") / np.float32(255) - MEAN) / STD
+        self.assert_same_bits(self.pack("--preset", "imagenet")[0], expected.transpose(2, 0, 1))
+
+    def test_a_hidden_colour_stays_hidden(self):
+        path = self.save("a.png", np.array([[[255, 0, 0, 255], [0, 255, 0, 0]]], "u1"))
+        blended = self.pixels_of(path, "--channels", "rgba", "--resize", "1")
+        self.assertEqual(blended.tolist(), [[[255, 0, 0, 128]]])
+
+    def test_a_thin_image_is_resized_only_where_it_shows(self):
+        path = self.save("a.png", np.where(np.arange(3000) < 1500, 0, 200).astype("u1")[None])
+        cropped = self.pixels_of(path, "--short-side", "256", "--crop", "224")
+        self.assert_close(cropped[0, :, 0], 100 + (np.arange(224) - 111.5) * 200 / 256, 0.5)
+        self.assertEqual(self.manifest()[0]["scaled"], [256, 768000])
+
+    def test_a_palette_mask_keeps_its_numbers(self):
+        classes = random_array((12, 14), "u1") % 3
+        mask = Image.fromarray(classes).convert("P")
+        mask.putpalette([0, 0, 0, 128, 0, 0, 0, 128, 0])
+        for name, image, options in [
+            ("palette.png", mask, {}),
+            ("clear.png", mask, {"transparency": 0}),
+            ("grey.png", classes, {}),
+        ]:
+            path = self.save(name, image, **options)
+            doubled = self.pixels_of(path, "--palette-indices", "--resize", "24x28")[..., 0]
+            self.assert_same_bits(doubled, classes.repeat(2, axis=0).repeat(2, axis=1))
 
     def test_presets(self):
         self.save("a.png", np.full((300, 500, 3), 255, "u1"))

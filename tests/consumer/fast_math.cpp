@@ -51,5 +51,17 @@ int main() {
       }
     }
   }
+  // The filters' weights are worked out in floating point too.
+  const Frame frames[] = {
+      Frame::nv12(90, 110, {src.data(), 8 * count}).colours(YuvMatrix::bt709, YuvRange::full),
+      Frame::p010(90, 110, {src.data(), 8 * count})};
+  for (int filter = 0; filter <= static_cast<int>(Filter::opencv_cubic); ++filter) {
+    Packing packing;
+    packing.resize = Resize::stretch(static_cast<Filter>(filter));
+    std::vector<std::uint16_t> pixels(2 * 3 * 35 * 175);
+    if (!pack(frames, view(pixels.data(), "NCHW", {2, 3, 35, 175}), packing).ok()) return 1;
+    for (const std::uint16_t sample : pixels) hash = (hash ^ hash >> 29 ^ sample) * 1099511628211;
+    ++conversions;
+  }
   std::printf("%d conversions, hash %016llx\n", conversions, static_cast<unsigned long long>(hash));
 }

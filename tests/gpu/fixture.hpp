@@ -12,7 +12,10 @@ class Simulated : public testing::Test {
   // Before a derived fixture's buffers are made.
   Simulated() { gpu().reset(); }
   void SetUp() override { gpu().reset(); }
-  void TearDown() override { EXPECT_EQ(executor().fault, ""); }
+  void TearDown() override {
+    EXPECT_EQ(executor().fault, "");
+    gpu().reset();  // For the tests that have no fixture.
+  }
 
   static Simulator& gpu() { return Simulator::instance(); }
   static KernelExecutor& executor() { return KernelExecutor::instance(); }

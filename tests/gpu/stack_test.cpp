@@ -34,6 +34,7 @@ TEST_F(GpuStack, NoCallUsesOver64Kib) {
        [&] {
          return permute(src.data(), dst.data(), 1, {32, 48, 3}, {2, 0, 1}, cuda, stream);
        }},
+      {"pack a frame", [&] { return pack(Frame(picture).mirrored(), result, packing, stream); }},
       {"pack", [&] { return pack(picture, result, packing, stream); }}};
   for (const auto& [name, call] : calls) {
     const std::size_t used = PaintedStack().run(call);

@@ -393,6 +393,7 @@ const std::vector<TrialKind> trial_kinds = {
     {"AlignedShapes", try_aligned, 1200, {"narrow", "tile"}},
     {"Transfers", try_random_transfer, 1000, {"transfer", "rows", "scalar tile"}},
     {"ImageBatches", try_random_pack, 400, {"images", "gather"}},
+    {"Frames", try_random_frames, 400, {"frames"}},
     {"EachKernel", try_each_kernel, 2 * kernel_tour_rounds, {"rows", "narrow", "images"}},
 };
 

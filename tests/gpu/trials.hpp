@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "support/buffer.hpp"
 #include "support/tensor_model.hpp"
 
 namespace restride::test {
@@ -37,8 +38,13 @@ struct TrialKind {
 
 extern const std::vector<TrialKind> trial_kinds;
 
+std::string try_random_frames(int seed, Tally& tally);
+// One letterbox with OpenCV's linear filter.
+std::string try_frames_into(Random& random, DType type, const Transform& transform,
+                            int64_t misalignment, Tally& tally);
+
 // So many rounds of this launch every kernel.
-inline constexpr int kernel_tour_rounds = 136;
+inline constexpr int kernel_tour_rounds = 153;
 std::string try_each_kernel(int seed, Tally& tally);
 
 // A small conversion that a strategy takes, between two buffers of example_bytes.

@@ -71,6 +71,18 @@ link_statically transform
 ((without_casts < bytes - 200000)) || fail "a program without a transform has the casts all the same"
 echo "ok: a program that converts has $without_casts bytes, and with a transform $bytes"
 
+# Its symbols show what a program has linked.
+for program in pack resize; do
+  c++ -std=c++17 -O2 -DRESTRIDE_COMPILED -I"$root/include" "engine/$program.cpp" "$(find unpacked -name librestride.a)" -o $program
+  converts "a static link of $program.cpp" ./$program
+  nm -C $program >$program.symbols
+done
+filters='_resizing|Resampler|pack_request|[yY]uv'
+grep -qE "$filters" resize.symbols || fail "the filters' symbols have other names"
+! grep -E "$filters" pack.symbols || fail "a program that resizes nothing has the filters"
+strip pack resize
+echo "ok: a program that packs has $(wc -c <pack) bytes and no filters, and one that resizes $(wc -c <resize)"
+
 c++ -std=c++17 -O2 -I"$root/include" -c engine/permute.cpp
 bytes=$(size permute.o | awk 'NR == 2 { print $4 }')
 ((bytes < 150000)) || fail "a header-only permute() adds $bytes bytes"
@@ -99,9 +111,9 @@ mv installed moved
 from_c moved "the shared library, installed and moved, from C"
 library=$(find moved -name librestride.so)
 readelf -d "$library" | grep -E 'SONAME.*librestride\.so\.[0-9]+\.[0-9]+\]' >/dev/null || fail "no soname"
-# The one internal is what inline code calls.
+# The few internals are what inline code calls.
 exported=$(nm -DC --defined-only "$library" | cut -d' ' -f3-)
 [[ $exported == *restride_convert* ]] || fail "the shared library lacks the C API"
-! grep -vE '^restride(_|::(Plan::|Tuning::|[a-z_]+\(|detail::arrange_in_library\())' <<<"$exported" ||
+! grep -vE '^restride(_|::((Plan|PackPlan|Resize|Border|Tuning)::|[a-z_]+\(|detail::(arrange_in_library|pack_frames|uploaded_bytes_of_frames)\())' <<<"$exported" ||
   fail "the shared library exports those internals"
 echo "ok: it has a soname, and hides its internals"

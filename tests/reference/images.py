@@ -62,6 +62,12 @@ class Reference(ImageTest):
             batch = self.pack(*constants, inputs=[path])
             self.assert_same_bits(batch[0], TO_INPUT(open_photo(path)).numpy())
 
+    def test_the_imagenet_preset_is_torchvision_bit_for_bit(self):
+        for path in PHOTOS:
+            if path.suffix == ".png":
+                batch = self.pack("--preset", "imagenet", inputs=[path])
+                self.assert_same_bits(batch[0], with_torchvision(path).numpy())
+
     def test_quantisation_is_onnx_runtimes(self):
         photo = TO_INPUT(open_photo(PHOTOS[0])).numpy()[None]
         for scales, zero_points in [([0.0186], [14]), ([0.017, 0.02, 0.0071], [3, 100, 0])]:

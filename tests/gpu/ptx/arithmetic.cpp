@@ -60,6 +60,7 @@ uint64_t convert(const Instruction& instruction, const Sources& sources) {
   double value = real_of(sources[0], from);
   if (instruction.has(Modifier::to_nearest_integer)) value = std::nearbyint(value);
   if (instruction.has(Modifier::to_integer_towards_zero)) value = std::trunc(value);
+  if (instruction.has(Modifier::to_integer_below)) value = std::floor(value);
   return to.is_real() ? bits_of(value, to) : saturated(value, from, to);
 }
 
@@ -85,6 +86,7 @@ uint64_t evaluate_as(const Instruction& instruction, const Sources& sources) {
     case Opcode::subtract: return bits_of(a - b, type);
     case Opcode::multiply: return bits_of(a * b, type);
     case Opcode::divide: return bits_of(a / b, type);
+    case Opcode::reciprocal: return bits_of(1 / a, type);
     case Opcode::fused_multiply_add:
       return bits_of(std::fma(a, b, static_cast<Float>(real_of(sources[2], type))), type);
     case Opcode::compare: return compare(instruction, a, b);
@@ -120,6 +122,12 @@ uint64_t evaluate_integers(const Instruction& instruction, const Sources& source
     if (!instruction.has(Modifier::high)) return a * b;
     return type.bits == 64 ? (refuse(), 0) : a * b >> type.bits;
   };
+  // PTX leaves a division by zero unspecified, so no kernel may depend on one.
+  const auto quotient = [&] {
+    if (b == 0) throw std::runtime_error("a division by zero");
+    return is_signed ? static_cast<uint64_t>(static_cast<int64_t>(a) / static_cast<int64_t>(b))
+                     : a / b;
+  };
   switch (instruction.opcode) {
     case Opcode::abs: return (a & bias) != 0 ? 0 - a : a;
     case Opcode::negate: return 0 - a;
@@ -127,6 +135,8 @@ uint64_t evaluate_integers(const Instruction& instruction, const Sources& source
     case Opcode::subtract: return a - b;
     case Opcode::multiply: return product();
     case Opcode::multiply_add: return product() + sources[2];
+    case Opcode::divide: return quotient();
+    case Opcode::remainder: return a - quotient() * b;
     case Opcode::min: return std::min(a ^ bias, b ^ bias) ^ bias;
     case Opcode::max: return std::max(a ^ bias, b ^ bias) ^ bias;
     case Opcode::compare: return compare(instruction, a ^ bias, b ^ bias);

@@ -83,6 +83,38 @@ Counts count_pack(DType type, int64_t height, int64_t width) {
                });
 }
 
+// 1080p into a square of f16 planes.
+Counts count_nv12_letterbox(int side, bool is_reference) {
+  constexpr int height = 1080;
+  constexpr int width = 1920;
+  constexpr int64_t frame_bytes = height * width * 3 / 2;
+  const Layout input(dtype::f16, "CHW", {3, side, side});
+  const int rows = side * height / width;
+  const bench::Nv12Letterbox job{height,
+                                 width,
+                                 side,
+                                 side,
+                                 rows,
+                                 side,
+                                 (side - rows) / 2,
+                                 0,
+                                 1 / (1.0 * rows / height),
+                                 1 / (1.0 * side / width),
+                                 114,
+                                 {offsets[0], offsets[1], offsets[2]},
+                                 {scales[0], scales[1], scales[2]}};
+  Packing packing{PixelFormat::rgb, Transform::affine(offsets, scales), Placement::centre(), 114};
+  packing.resize = Resize::letterbox();
+  return count(frame_bytes, input.size_bytes(), [&](const void* src, void* dst, Device device) {
+    if (is_reference && device != Device::cpu()) {
+      ASSERT_EQ(bench::queue_nv12_letterbox(job, src, dst, nullptr), cudaSuccess);
+    } else {
+      require(pack(Frame::nv12(height, width, {src, frame_bytes}).on(device),
+                   view(dst, input.on(device)), packing));
+    }
+  });
+}
+
 using Cases = std::map<std::string, std::function<Counts()>>;
 
 void add_move(Cases& cases, const std::string& name, const Layout& from, const char* to) {
@@ -181,6 +213,18 @@ TEST_F(PtxBudget, EveryCaseKeepsToIt) {
     EXPECT_LE(counts.bank_conflicts, most.bank_conflicts);
   }
   for (const auto& left : cases) ADD_FAILURE() << left.first << " has no budget";
+}
+
+// At 640 the ratio is exactly 3, and three of each pixel's four taps have no weight. At 608 all
+// count.
+TEST_F(PtxBudget, AnNv12LetterboxNeedsNoMoreThanAPlainKernel) {
+  for (const int side : {640, 608}) {
+    const double own = count_nv12_letterbox(side, false).instructions_per_kb;
+    const double plain = count_nv12_letterbox(side, true).instructions_per_kb;
+    std::cout << "nv12 to " << side << '\t' << std::lround(own) << "\treference\t"
+              << std::lround(plain) << '\n';
+    EXPECT_LE(own, plain) << side;
+  }
 }
 
 }  // namespace

@@ -11,7 +11,10 @@ namespace restride::test {
 class OnStandIn : public testing::Test {
  protected:
   void SetUp() override { cuda().reset(); }
-  void TearDown() override { EXPECT_EQ(executor().fault, ""); }
+  void TearDown() override {
+    EXPECT_EQ(executor().fault, "");
+    cuda().reset();  // For the tests that have no fixture.
+  }
 
   static ptx::StandIn& cuda() { return ptx::StandIn::instance(); }
   static KernelExecutor& executor() { return KernelExecutor::instance(); }

@@ -74,7 +74,7 @@ TEST_F(PtxInterpreter, EachPlantedFaultIsNamed) {
   const char* const plants[][3] = {
       {"mul.wide", "mul24.wide", "unknown PTX opcode: mul24"},
       {"add.s64", "add.sat.s64", "unknown PTX modifier: add.sat"},
-      {"add.s64", "div.s64", "unknown PTX opcode for its type"},
+      {"add.s64", "rcp.s64", "unknown PTX opcode for its type"},
       {"%tid.x", "%laneid", "unknown PTX register: %laneid"},
       {"%r3, tile", "%r3, elsewhere", "unknown PTX name: elsewhere"},
       {".reg .b32 %r<7>", ".local .b8 spilled[8]", "unknown PTX opcode: .local"},

@@ -23,15 +23,25 @@ class Arena {
 
   RESTRIDE_PER_ISA Arena(Byte* begin, int64_t bytes) : next_(begin), end_(begin + bytes) {}
 
+  // The first address from `memory` on where an arena can begin.
+  RESTRIDE_PER_ISA static Byte* aligned(Byte* memory) {
+    return memory + (0 - reinterpret_cast<std::uintptr_t>(memory)) % alignment;
+  }
+
+  RESTRIDE_PER_ISA int64_t free_bytes() const { return end_ - next_; }
+
   template <class T>
   RESTRIDE_PER_ISA static constexpr int64_t room_for(int64_t count) {
     return (count * int64_t{sizeof(T)} + alignment - 1) & -alignment;
   }
 
+  // For what an earlier arena in the same memory took, and that is still in use.
+  RESTRIDE_PER_ISA void skip(int64_t bytes) { next_ += bytes; }
+
   // Members without a default value are left uninitialised.
   template <class T>
   RESTRIDE_PER_ISA T* take(int64_t count) {
-    RESTRIDE_ASSERT(room_for<T>(count) <= end_ - next_);
+    RESTRIDE_ASSERT(room_for<T>(count) <= free_bytes());
     T* const items = reinterpret_cast<T*>(next_);
     for (int64_t i = 0; i < count; ++i) new (items + i) T;
     next_ += room_for<T>(count);
@@ -50,7 +60,7 @@ RESTRIDE_NOINLINE void with_arena_of(const Use& use) {
   // Aligned by hand. For alignas, GCC moves the stack pointer first, and its first probe can then
   // land past the guard page.
   Byte buffer[to_size(Bytes + Arena::alignment)];
-  use(Arena(buffer + (0 - reinterpret_cast<std::uintptr_t>(buffer)) % Arena::alignment, Bytes));
+  use(Arena(Arena::aligned(buffer), Bytes));
 }
 
 // Calls `use` with an arena of at least `bytes`. A frame of many pages is probed page by page, so

@@ -7,6 +7,19 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
+// A sink that does its share of each piece at once.
+struct PieceWriter {
+  bool operator()(const BatchPiece& piece) const {
+    transforming_cpu.run_part_once(piece.conversion, settings, {piece.src, dst, nullptr, whole_run},
+                                   share);
+    return true;
+  }
+
+  const Settings& settings;
+  void* dst;
+  Part share;
+};
+
 class CpuPacker final : public Packer {
  public:
   Status pack(const Batch& batch, const Settings& settings, const Call& call) const override {
@@ -15,21 +28,11 @@ class CpuPacker final : public Packer {
   }
 
  private:
-  // A part takes whole images where that comes out about even, and else a share of each.
   static void pack_part(const Batch& batch, const Settings& settings, const Call& call, Part part) {
-    constexpr int64_t enough_images_each = 8;
-    const bool whole_images =
-        batch.count % part.count == 0 || batch.count >= enough_images_each * part.count;
-    const Interval images = share_of(batch.count, whole_images ? part : whole_run);
     const DefaultFloatEnvironment environment;
-    for (int64_t i = images.begin; i < images.begin + images.count; ++i) {
-      lower(batch, i, [&](const BatchPiece& piece) {
-        transforming_cpu.run_part_once(piece.conversion, settings,
-                                       {piece.src, call.dst, nullptr, whole_run},
-                                       whole_images ? whole_run : part);
-        return true;
-      });
-    }
+    for_each_image_of(part, batch.count, [&](int64_t index, Part share) {
+      lower(batch, index, PieceWriter{settings, call.dst, share});
+    });
   }
 };
 

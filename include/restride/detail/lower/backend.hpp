@@ -14,6 +14,7 @@ namespace restride::detail {
 
 class Backend;
 struct Batch;
+struct FrameBatch;
 
 // Where and how a conversion is to run.
 struct Settings {
@@ -81,7 +82,12 @@ class Packer {
 };
 
 // What a Device other than the CPU points to.
-class DeviceBackend : public Backend, public Packer {};
+class DeviceBackend : public Backend, public Packer {
+ public:
+  // The CPU's counterpart is not behind an interface, so that only programs which use it link it.
+  virtual Status pack_frames(const FrameBatch& batch, const Settings& settings,
+                             const Call& call) const = 0;
+};
 
 inline namespace RESTRIDE_ISA {
 

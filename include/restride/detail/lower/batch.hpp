@@ -12,20 +12,26 @@
 
 namespace restride::detail {
 
-// The arguments of a pack() that has been checked.
-struct Batch {
-  // By its bytes, since the caller's array may be one of Image.
-  RESTRIDE_PER_ISA ConstImage image(int64_t index) const {
-    ConstImage result{};
-    std::memcpy(static_cast<void*>(&result), images + index, sizeof result);
-    return result;
-  }
-
-  const ConstImage* images;
-  int64_t count;
+// What a pack() writes, whatever it reads.
+struct Target {
   const Geometry& to;
   const Fill& padding;
   const Packing& packing;
+};
+
+// The arguments of a pack() of images that has been checked.
+struct Batch : Target {
+  // By its bytes, since the caller's array may be one of Image.
+  RESTRIDE_PER_ISA static ConstImage image_at(const ConstImage* list, int64_t index) {
+    ConstImage result{};
+    std::memcpy(static_cast<void*>(&result), list + index, sizeof result);
+    return result;
+  }
+
+  RESTRIDE_PER_ISA ConstImage image(int64_t index) const { return image_at(images, index); }
+
+  const ConstImage* images;
+  int64_t count;
 };
 
 struct Corner {
@@ -41,7 +47,7 @@ struct BatchPiece {
 
 inline namespace RESTRIDE_ISA {
 
-inline int64_t extent_of(const Batch& batch, char axis) {
+inline int64_t extent_of(const Target& batch, char axis) {
   return axis_or_constant(batch.to, axis).extent;
 }
 
@@ -71,6 +77,17 @@ inline Corner corner_of(const Batch& batch, const ConstImage& image) {
           greater(extent_of(batch, 'W') - image.width, 0) / 2};
 }
 
+// A part takes whole images where that comes out about even, and else a share of each. This calls
+// `visit(index, share)` for each image that it has a hand in.
+template <class Visit>
+void for_each_image_of(Part part, int64_t count, Visit visit) {
+  constexpr int64_t enough_images_each = 8;
+  const bool whole_images = count % part.count == 0 || count >= enough_images_each * part.count;
+  const Interval images = share_of(count, whole_images ? part : whole_run);
+  for (int64_t i = images.begin; i < images.begin + images.count; ++i)
+    visit(i, whole_images ? whole_run : part);
+}
+
 // For pixels of this format. Its constants are in the tensor's order, whatever its kind.
 inline Transform transform_from(PixelFormat format, const Packing& packing) {
   Transform transform = packing.transform.channels(format, packing.pixel_format);
@@ -78,7 +95,7 @@ inline Transform transform_from(PixelFormat format, const Packing& packing) {
   return transform;
 }
 
-RESTRIDE_NOINLINE inline Recipe recipe_from(PixelFormat format, DType type, const Batch& batch) {
+RESTRIDE_NOINLINE inline Recipe recipe_from(PixelFormat format, DType type, const Target& batch) {
   const Transform transform = transform_from(format, batch.packing);
   Recipe recipe(Access::state(transform), type, batch.to.dtype);
   finish_recipe(recipe, channel_count(format), extent_of(batch, 'C'));
@@ -86,22 +103,25 @@ RESTRIDE_NOINLINE inline Recipe recipe_from(PixelFormat format, DType type, cons
 }
 
 // For pixels that already have the tensor's channels, as the border does.
-inline Recipe recipe_in_tensor_order(DType type, const Batch& batch) {
+inline Recipe recipe_in_tensor_order(DType type, const Target& batch) {
   return recipe_from(batch.packing.pixel_format, type, batch);
 }
 
 // `recipe` is in the tensor's order.
-inline ElementBits border_element(const Batch& batch, const Recipe& recipe, int channel) {
+inline ElementBits border_element(const Target& batch, const Recipe& recipe, int channel) {
+  const auto& border = Access::state(batch.packing.border);
+  if (border.kind == Border::Kind::value)
+    return encode(recipe.to, border.values[channel], 0, recipe.spec.saturates);
   return transformed_element(recipe, channel, batch.packing.fill[channel]);
 }
 
 // Only this channel of the tensor can be one that a picture lacks.
-inline bool is_alpha(const Batch& batch, int channel) {
+inline bool is_alpha(const Target& batch, int channel) {
   return channel_letters(batch.packing.pixel_format)[to_size(channel)] == 'A';
 }
 
 // The padding after a pixel's last channel that is written with the pixel.
-inline Tail tail_of(const Batch& batch) { return tail_of_converted(batch.to, batch.padding, 'C'); }
+inline Tail tail_of(const Target& batch) { return tail_of_converted(batch.to, batch.padding, 'C'); }
 
 // Rows and columns of the batch.
 struct Rectangle {
@@ -152,10 +172,11 @@ inline bool lower_picture(const Batch& batch, int64_t index, const Rectangle& ar
 }
 
 // The strips of one image's border, as moves from a short row of its pixels.
-class Border {
+class BorderStrips {
  public:
-  Border(const Batch& batch, int64_t index) : batch_(batch), index_(index) {
-    const Recipe recipe = recipe_in_tensor_order(batch.image(index).dtype, batch);
+  BorderStrips(const Target& batch, int64_t index, DType pixel_type)
+      : batch_(batch), index_(index) {
+    const Recipe recipe = recipe_in_tensor_order(pixel_type, batch);
     const int64_t element_bytes = batch.to.dtype.bytes;
     for (int channel = 0; channel < extent_of(batch, 'C'); ++channel) {
       write_bits(row_ + channel * element_bytes, element_bytes,
@@ -188,28 +209,35 @@ class Border {
     return cols;
   }
 
-  const Batch& batch_;
+  const Target& batch_;
   int64_t index_;
   Byte row_[row_pixels * max_pixel_channels * sizeof(ElementBits)];
 };
 
-// Hands `sink` conversions that together write one image's row of the batch, padding included.
-inline bool lower(const Batch& batch, int64_t index, Sink<BatchPiece> sink) {
-  const ConstImage image = batch.image(index);
-  const auto [rows, cols] = area_of(batch, image);
-  if (image.height != 0 && image.width != 0 && !lower_picture(batch, index, {rows, cols}, sink))
-    return false;
+// Hands `sink` the moves that write one row of the batch outside its picture, padding included.
+RESTRIDE_NOINLINE inline bool lower_border(const Target& batch, int64_t index, DType pixel_type,
+                                           const Rectangle& picture, Sink<BatchPiece> sink) {
+  const auto [rows, cols] = picture;
   const int64_t height = extent_of(batch, 'H');
   const int64_t width = extent_of(batch, 'W');
-  if (image.height == height && image.width == width) return true;
+  if (rows.count == height && cols.count == width) return true;
 
-  const Border border(batch, index);
+  const BorderStrips border(batch, index, pixel_type);
   const int64_t bottom = rows.begin + rows.count;
   const int64_t right = cols.begin + cols.count;
   return border.lower_strip({{0, rows.begin}, {0, width}}, sink) &&
          border.lower_strip({rows, {0, cols.begin}}, sink) &&
          border.lower_strip({rows, {right, width - right}}, sink) &&
          border.lower_strip({{bottom, height - bottom}, {0, width}}, sink);
+}
+
+// Hands `sink` conversions that together write one image's row of the batch, padding included.
+inline bool lower(const Batch& batch, int64_t index, Sink<BatchPiece> sink) {
+  const ConstImage image = batch.image(index);
+  const Rectangle area = area_of(batch, image);
+  if (image.height != 0 && image.width != 0 && !lower_picture(batch, index, area, sink))
+    return false;
+  return lower_border(batch, index, image.dtype, area, sink);
 }
 
 }  // namespace RESTRIDE_ISA

@@ -1,11 +1,20 @@
-// The SSE2, SSE4 and AVX2 tiers. simd.hpp says what each function does.
+// The SSE2, SSE4 and AVX2 tiers. simd.hpp says what each function does. The AVX-512 tier has
+// vectors of its own, but resizes with AVX2's, which it gets under another name.
 #pragma once
 
 #include <xsimd/xsimd.hpp>
 
 #include "restride/detail/base/integers.hpp"
 
-#if RESTRIDE_TIER_IS(avx2)
+#define RESTRIDE_X86_HAS_256_BITS (RESTRIDE_TIER_IS(avx2) || RESTRIDE_TIER_IS(avx512))
+
+#if RESTRIDE_TIER_IS(avx512)
+#define RESTRIDE_X86_SIMD simd_avx2
+#else
+#define RESTRIDE_X86_SIMD simd
+#endif
+
+#if RESTRIDE_X86_HAS_256_BITS
 #define RESTRIDE_MM(name) _mm256_##name
 #define RESTRIDE_MM_SI(name) _mm256_##name##_si256
 #else
@@ -15,9 +24,9 @@
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
-namespace simd {
+namespace RESTRIDE_X86_SIMD {
 
-#if RESTRIDE_TIER_IS(avx2)
+#if RESTRIDE_X86_HAS_256_BITS
 using Arch = xsimd::avx2;
 #elif RESTRIDE_TIER_IS(sse4)
 using Arch = xsimd::sse4_1;
@@ -37,7 +46,7 @@ inline constexpr bool has_structures = false;
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(dst); }
 
-#if RESTRIDE_TIER_IS(avx2)
+#if RESTRIDE_X86_HAS_256_BITS
 
 // An insert from memory needs no shuffle port, unlike a cross-lane permute.
 template <class Address>
@@ -112,7 +121,7 @@ RESTRIDE_INLINE Vector zip_high(Vector a, Vector b) {
 // Only the float shuffle takes words from two registers. It moves bits, so NaNs are safe.
 template <int Selector>
 RESTRIDE_INLINE Vector pick_words(Vector a, Vector b) {
-#if RESTRIDE_TIER_IS(avx2)
+#if RESTRIDE_X86_HAS_256_BITS
   return _mm256_castps_si256(
       _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), Selector));
 #else
@@ -170,6 +179,6 @@ RESTRIDE_INLINE Vector select_bytes(Mask mask, Vector if_set, Vector if_clear) {
 
 #endif
 
-}  // namespace simd
+}  // namespace RESTRIDE_X86_SIMD
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

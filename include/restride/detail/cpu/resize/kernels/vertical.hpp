@@ -1,0 +1,79 @@
+// The vertical pass over bytes, on vectors.
+#pragma once
+
+#include "restride/detail/cpu/resize/kernels/horizontal.hpp"
+
+#if !RESTRIDE_TIER_IS(portable)
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+namespace resizing {
+
+// Stores `filter(index)` for each vector's worth of each plane. The index counts through them all.
+template <class Filter>
+RESTRIDE_INLINE void for_each_vector(const VerticalJob& job, Filter filter) {
+  const int64_t count = job.count;
+  const int64_t dst_plane_bytes = job.dst_plane_bytes;
+  Byte* dst = job.dst;
+  for (int64_t first = 0, end = job.planes * count; first < end;
+       first += count, dst += dst_plane_bytes) {
+    for (int64_t col = 0; col < count; col += vector_cols)
+      fixed::store_as_bytes(dst + col, filter(first + col));
+  }
+}
+
+// For Pillow's filters and OpenCV's cubic. Two rows are zipped, so that one multiplication takes a
+// pair of taps. OpenCV's weights have no low part.
+template <class Passes>
+void many_rows(const VerticalJob& given) {
+  using fixed::Vector;
+  constexpr bool is_pillow = std::is_same_v<Passes, passes::Pillow>;
+  const VerticalJob job = given;
+  for_each_vector(job, [&](int64_t index) RESTRIDE_INLINE_LAMBDA {
+    const auto load_row = [&](int64_t tap) RESTRIDE_INLINE_LAMBDA {
+      return is_pillow ? fixed::widen_bytes(job.rows[tap] + index)
+                       : fixed::load(job.rows[tap] + 2 * index);
+    };
+    const Vector half = fixed::repeat<std::int32_t>(1 << (Passes::second_shift - 1));
+    Vector sums[2] = {half, half};
+    Vector high_sums[2] = {fixed::repeat<std::int32_t>(0), fixed::repeat<std::int32_t>(0)};
+    for (int64_t pair = 0; pair < job.pairs; ++pair) {
+      const Vector upper = load_row(2 * pair);
+      const Vector lower = load_row(2 * pair + 1);
+      const Vector taps[2] = {fixed::zip_low<2>(upper, lower), fixed::zip_high<2>(upper, lower)};
+      const Vector high = fixed::repeat(read_element<std::int32_t>(job.weights[pair].high));
+      const Vector low = fixed::repeat(read_element<std::int32_t>(job.weights[pair].low));
+      RESTRIDE_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        sums[i] = fixed::add<4>(sums[i], fixed::dot_pairs(taps[i], is_pillow ? low : high));
+        if (is_pillow) high_sums[i] = fixed::add<4>(high_sums[i], fixed::dot_pairs(taps[i], high));
+      }
+    }
+    const auto result = [&](int i) RESTRIDE_INLINE_LAMBDA {
+      return fixed::shift_right<4, Passes::second_shift>(
+          fixed::add<4>(sums[i], fixed::shift_left<short_weight_bits>(high_sums[i])));
+    };
+    return fixed::narrow<4>(result(0), result(1));
+  });
+}
+
+// For OpenCV's linear filter.
+inline void two_rows(const VerticalJob& job) {
+  using fixed::Vector;
+  const Byte* const upper = job.rows[0];
+  const Byte* const lower = job.rows[1];
+  const Vector upper_weight = fixed::repeat(job.weights[0].high[0]);
+  const Vector lower_weight = fixed::repeat(job.weights[0].high[1]);
+  for_each_vector(job, [&](int64_t index) RESTRIDE_INLINE_LAMBDA {
+    const Vector sum =
+        fixed::add<2>(fixed::multiply_high(fixed::load(upper + 2 * index), upper_weight),
+                      fixed::multiply_high(fixed::load(lower + 2 * index), lower_weight));
+    return fixed::shift_right<2, 2>(fixed::add<2>(sum, fixed::repeat<std::int16_t>(2)));
+  });
+}
+
+}  // namespace resizing
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail
+
+#endif

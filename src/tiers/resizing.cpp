@@ -1,0 +1,9 @@
+// Compiled once for each tier but AVX-512, as moves.cpp is.
+#include "built.hpp"
+#include "restride/detail/cpu/resize/kernels/all.hpp"
+
+namespace restride::detail {
+
+const ResizeKernels RESTRIDE_JOIN(RESTRIDE_TIER, resizing) = resizing::kernels;
+
+}  // namespace restride::detail

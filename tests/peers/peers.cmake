@@ -1,0 +1,25 @@
+# Compares resizing with the real Pillow and OpenCV: on every tier, and in both GPU executors.
+restride_find_python(python_with_pillow "numpy, PIL")
+restride_find_peer(peer::opencv_imgproc opencv2/imgproc.hpp opencv_imgproc)
+if(NOT python_with_pillow OR NOT TARGET peer::opencv_imgproc)
+  restride_add_skipped_test(peers.resizing "Pillow, NumPy or OpenCV's imgproc is missing")
+  return()
+endif()
+
+add_library(restride_peer_cases STATIC peers/peer_cases.cpp)
+target_compile_definitions(restride_peer_cases PRIVATE
+  "RESTRIDE_PILLOW_CASES=\"${python_with_pillow} -B '${CMAKE_CURRENT_LIST_DIR}/pillow_cases.py'\"")
+target_link_libraries(restride_peer_cases PRIVATE restride_test_support peer::opencv_imgproc peer::opencv)
+restride_enable_warnings(restride_peer_cases)
+if(NOT MSVC)
+  target_compile_options(restride_peer_cases PRIVATE -O0)
+endif()
+
+target_sources(restride-tests PRIVATE peers/cpu_test.cpp)
+target_link_libraries(restride-tests PRIVATE restride_peer_cases)
+foreach(tests restride-gpu-tests restride-ptx-tests)
+  if(TARGET ${tests})
+    target_sources(${tests} PRIVATE peers/gpu_test.cpp)
+    target_link_libraries(${tests} PRIVATE restride_peer_cases)
+  endif()
+endforeach()
