@@ -49,7 +49,7 @@ class AnyTaps {
 // weight is not read.
 class TwoTaps {
  public:
-  static constexpr Index rows_at_once = 4;
+  static constexpr Index rows_at_once = 8;
   using Sampled = Word;  // A byte for each channel.
 
   template <class Use>
@@ -72,7 +72,7 @@ class TwoTaps {
         : source_(source), formulas_(job.formulas), has_two_(across.count() == 2) {
       unrolled<2>([&](Index tap) {
         const auto k = static_cast<std::int32_t>(tap);
-        weights_[tap] = k < across.count() ? across.weight(k) : 0;
+        weights_[tap] = across.short_weight(k) << short_weight_bits;
         unrolled<planes>([&](Index plane) {
           tops_[tap][plane] =
               as_computed(address_in(source, static_cast<int>(plane), 0, across.position(k)));
@@ -107,10 +107,9 @@ class TwoTaps {
       Sums across{};
       add_tap(0, row_bytes, across);
       if (has_two_) add_tap(1, row_bytes, across);
-      const std::int32_t weight = down.weight(k);
       unrolled<channels>([&](Index c) {
-        sums.channels[c] =
-            Passes::add_second(sums.channels[c], Passes::round_first(across.channels[c]), weight);
+        sums.channels[c] +=
+            Passes::second_term(Passes::round_first(across.channels[c]), down.short_weight(k));
       });
     }
 
@@ -182,13 +181,16 @@ struct FramesKernel {
   RESTRIDE_DEVICE static void find_taps(const FramesJob& job, const Tile& tile, Index thread) {
     const bool is_row = thread >= warp_threads;
     const Index index = is_row ? thread - warp_threads : thread;
-    if (index >= (is_row ? tile.rows : tile.cols)) return;
+    // The last row is repeated, to fill a thread's last round.
+    const Index count = is_row ? tile.rows : tile.cols;
+    if (index >= (is_row ? (count + at_once - 1) / at_once * at_once : count)) return;
     const FrameCut& cut = job.cuts[tile.picture];
     const Index axis = is_row ? 0 : 1;
     const AxisFilter filter({cut.begins[axis], cut.lengths[axis], cut.scaled_lengths[axis],
                              cut.starts[axis], cut.is_reversed[axis]},
                             job.method, is_row);
-    TileTaps::write(job, is_row, index, filter, (is_row ? tile.top : tile.left) + index);
+    TileTaps::write(job, is_row, index, filter,
+                    (is_row ? tile.top : tile.left) + least(index, count - 1));
   }
 
   // Bit i of `sampled` is set if pixel i is not the border.
@@ -229,7 +231,7 @@ struct FramesKernel {
         Address addresses[at_once];
         Index sampled = 0;
         unrolled<at_once>([&](Index i) {
-          const TileTaps down(job, true, least(row + i, tile.rows - 1));
+          const TileTaps down(job, true, row + i);
           addresses[i] = top + down.offset_bytes();
           if (down.count() == 0 || across.count() == 0) return;
           pixels[i] = sample(down);
@@ -257,11 +259,22 @@ struct FramesKernel {
   }
 };
 
+// A Cast that has no code for the other dtypes of one byte.
+template <Index ToBytes>
+struct CastFromU8 : Cast<1, ToBytes> {
+  template <class Table, class Values>
+  RESTRIDE_DEVICE static void convert(const Table& table, Index channel, Values& values) {
+    Formula<float> formula = table.formula;
+    formula.from.kind = DType::Kind::unsigned_int;
+    gpu::convert(formula, table.channels[channel], 1, ToBytes, values);
+  }
+};
+
 template <class Visit>
 void with_kernel(const FramesJob& job, const Elements& elements, Visit visit) {
   if (job.has_two_taps && elements.have_own_codec()) {
     return with_bytes<4>(elements.dst_bytes,
-                         [&](auto to) { visit(FramesKernel<TwoTaps, Cast<1, to()>>()); });
+                         [&](auto to) { visit(FramesKernel<TwoTaps, CastFromU8<to()>>()); });
   }
   if (elements.table->is_chain()) return visit(FramesKernel<AnyTaps, ChainCast>());
   if (elements.table->fits_in_f32()) return visit(FramesKernel<AnyTaps, AnyCast<float>>());

@@ -54,7 +54,9 @@ struct FramesJob {
 
 // In shared memory, a block has an entry for each column of its tile, and then for each row. After
 // them come the columns' weights, and then the rows'. Those are by tap first, so that neighbouring
-// threads read neighbouring words.
+// threads read neighbouring words. An entry's four words are
+//
+//     its offset in the tensor, in two  |  first (16 bits), step (1), count (15)  |  short weights
 class TileTaps {
  public:
   static constexpr Index entry_bytes = chunk_bytes;
@@ -70,18 +72,21 @@ class TileTaps {
     const auto offset = static_cast<Address>((is_row ? job.rows : job.cols).offset_bytes(position));
     TileTaps own(job, is_row, index, {});
     Taps taps{};
+    Word short_weights = 0;
     if (filter.has_taps(static_cast<std::int32_t>(position))) {
       taps = filter.taps_of(static_cast<std::int32_t>(position));
       const double total = filter.total_of(taps);
       looped(static_cast<Index>(taps.count), [&](Index k) {
-        store_shared(own.weights_ + k * own.tap_bytes_,
-                     static_cast<Word>(filter.weight(taps, total, static_cast<std::int32_t>(k))));
+        const auto weight =
+            static_cast<Word>(filter.weight(taps, total, static_cast<std::int32_t>(k)));
+        store_shared(own.weights_ + k * own.tap_bytes_, weight);
+        short_weights |= weight >> short_weight_bits << k % 2 * 16;
       });
     }
     store_shared(
         entry_of(job, is_row, index),
         Chunk{{static_cast<Word>(offset), static_cast<Word>(offset >> 32),
-               static_cast<Word>(taps.first | taps.step << 16), static_cast<Word>(taps.count)}});
+               static_cast<Word>(taps.first | taps.step << 16 | taps.count << 17), short_weights}});
   }
 
   RESTRIDE_DEVICE TileTaps(const FramesJob& job, bool is_row, Index index)
@@ -92,16 +97,24 @@ class TileTaps {
     return Address{entry_.words[1]} << 32 | entry_.words[0];
   }
 
-  RESTRIDE_DEVICE std::int32_t count() const { return static_cast<std::int32_t>(entry_.words[3]); }
+  RESTRIDE_DEVICE std::int32_t count() const {
+    return static_cast<std::int32_t>(entry_.words[2] >> 17);
+  }
 
   RESTRIDE_DEVICE std::int32_t position(std::int32_t k) const {
     return static_cast<std::int32_t>(entry_.words[2] & 0xFFFF) +
-           k * static_cast<std::int32_t>(entry_.words[2] >> 16);
+           k * static_cast<std::int32_t>(entry_.words[2] >> 16 & 1);
   }
 
   RESTRIDE_DEVICE std::int32_t weight(std::int32_t k) const {
     return static_cast<std::int32_t>(
         load_shared<Word>(weights_ + static_cast<Index>(k) * tap_bytes_));
+  }
+
+  // The same without another load, for a filter of up to two taps whose weights are short. That of
+  // a tap past the count is 0.
+  RESTRIDE_DEVICE std::int32_t short_weight(std::int32_t k) const {
+    return static_cast<std::int32_t>(k == 0 ? entry_.words[3] & 0xFFFF : entry_.words[3] >> 16);
   }
 
  private:

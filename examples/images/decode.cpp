@@ -27,9 +27,17 @@ VImage open_image(std::string_view file, bool is_strict) {
     throw cli::Failure("it is truncated, or not a JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF or HEIC");
   // libjpeg warns alike of damaged pixels and of the harmless quirks that many cameras write.
   const VipsFailOn fail_on = is("Jpeg") && !is_strict ? VIPS_FAIL_ON_ERROR : VIPS_FAIL_ON_WARNING;
-  return VImage::new_from_buffer(
-      file.data(), file.size(), "",
-      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", fail_on));
+  // VImage::new_from_buffer() would ask every loader about the file again.
+  const std::unique_ptr<VipsBlob, void (*)(VipsBlob*)> bytes(
+      vips_blob_new(nullptr, file.data(), file.size()),
+      [](VipsBlob* blob) { vips_area_unref(&blob->area); });
+  VImage image;
+  VImage::call(found, VImage::option()
+                          ->set("buffer", bytes.get())
+                          ->set("out", &image)
+                          ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                          ->set("fail_on", fail_on));
+  return image;
 }
 
 DType dtype_of_samples(const VImage& image) {
@@ -90,7 +98,9 @@ Pixels pixels_of(const VImage& image) {
   // which takes longer than decoding a photo.
   const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> strip(
       vips_region_new(image.get_image()), g_object_unref);
-  constexpr int strip_rows = 64;
+  // Most loaders decode so many rows at a time. For a higher strip, libvips would keep more of
+  // them, and making room for each costs as much as decoding it.
+  constexpr int strip_rows = 8;
   for (int top = 0; top < image.height(); top += strip_rows) {
     const VipsRect area{0, top, image.width(), std::min(strip_rows, image.height() - top)};
     if (vips_region_prepare(strip.get(), &area) != 0) throw vips::VError();

@@ -47,7 +47,14 @@ class Packer {
     const Layout layout = layout_for(rows, row_size());
     const cli::Shape shape = cli::physical_shape(layout, format_);
     cli::NpyOutput batch(request_.output, cli::npy_header(dtype_, shape));
-    for_each_file("packing", [&](int64_t file) { pack_file(file, view(batch.data(), layout)); });
+    for_each_file("packing", [&](int64_t file) {
+      pack_file(file, view(batch.data(), layout));
+      // Files are started in order, so those well before this one are done.
+      constexpr int64_t rows_at_once = 32;
+      const int64_t row = files_[file].row;
+      if (layout.axis_name(0) == 'N' && row % rows_at_once == 0)
+        batch.start_saving(layout.size_bytes() / rows * (row - request_.threads - 4));
+    });
 
     int64_t manifest_bytes = 0;
     for_each_manifest_line(

@@ -129,6 +129,12 @@ OutputFile::OutputFile(const std::string& path, std::int64_t bytes)
   mapping_.map(bytes, true, path);
 }
 
+void OutputFile::start_saving([[maybe_unused]] std::int64_t bytes) const {
+#ifdef __linux__
+  if (bytes > 0) sync_file_range(mapping_.descriptor(), 0, bytes, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 void OutputFile::sync() const {
   if (mapping_.size() != 0 && msync(mapping_.data(), mapping_.size(), MS_SYNC) != 0)
     throw system_failure("write", path_, errno);

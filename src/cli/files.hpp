@@ -66,6 +66,9 @@ class OutputFile {
   OutputFile(const std::string& path, std::int64_t bytes);
 
   char* data() const { return mapping_.data(); }
+  // A hint that the first so many bytes are finished. The disk can then take them while the rest is
+  // made, which leaves commit() less to wait for.
+  void start_saving(std::int64_t bytes) const;
   // Does the part of commit() that can take long or fail, for when two files are to appear
   // together.
   void sync() const;

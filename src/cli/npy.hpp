@@ -53,6 +53,7 @@ class NpyOutput {
   NpyOutput(const std::string& path, const NpyHeader& header);
 
   void* data() const { return file_.data() + preamble_.size(); }
+  void start_saving(std::int64_t bytes) const { file_.start_saving(bytes); }
   void commit() { file_.commit(); }
 
  private:

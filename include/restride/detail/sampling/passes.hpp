@@ -42,8 +42,12 @@ struct Pillow : OfBytes<0, true> {
 // OpenCV keeps only the high half of each product, as a 16-bit vector multiplication does. With one
 // tap on each axis this returns the pixel unchanged, so it serves the nearest filters too.
 struct OpenCvLinear : OfBytes<7, false> {
+  RESTRIDE_ANYWHERE static Sum second_term(Sum middle, std::int32_t short_weight) {
+    return middle * short_weight >> 16;
+  }
+
   RESTRIDE_ANYWHERE static Sum add_second(Sum sum, Sum middle, std::int32_t weight) {
-    return sum + (middle * (weight >> short_weight_bits) >> 16);
+    return sum + second_term(middle, weight >> short_weight_bits);
   }
 
   RESTRIDE_ANYWHERE static Sum round_second(Sum sum) { return (sum + 2) >> 2; }
