@@ -71,8 +71,7 @@ class Stopwatch {
 
 // The routes take turns, so that they share the machine's moods. Their order changes, since a route
 // feels what the one before left in the caches.
-inline std::vector<double> median_seconds(const std::vector<Route>& routes, int rounds) {
-  std::vector<Stopwatch> watches(routes.begin(), routes.end());
+inline std::vector<double> take_turns(std::vector<Stopwatch> watches, int rounds) {
   std::vector<std::size_t> order(watches.size());
   std::iota(order.begin(), order.end(), 0);
   std::minstd_rand random(1);
@@ -83,6 +82,10 @@ inline std::vector<double> median_seconds(const std::vector<Route>& routes, int 
   std::vector<double> seconds(watches.size());
   std::transform(watches.begin(), watches.end(), seconds.begin(), std::mem_fn(&Stopwatch::seconds));
   return seconds;
+}
+
+inline std::vector<double> median_seconds(const std::vector<Route>& routes, int rounds) {
+  return take_turns({routes.begin(), routes.end()}, rounds);
 }
 
 }  // namespace restride::bench

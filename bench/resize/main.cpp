@@ -2,17 +2,18 @@
 // that resize with another library and then call pack().
 //
 // PYTHON has NumPy, and Pillow-SIMD or torchvision. Those run in a process of their own.
-#include <cstdio>
 #include <cstring>
 #include <iostream>
-#include <memory>
 #include <opencv2/imgproc.hpp>
+#include <optional>
 #include <restride/interop/openmp.hpp>
 #include <restride/restride.hpp>
+#include <sstream>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "present.hpp"
+#include "script.hpp"
 #include "stopwatch.hpp"
 
 namespace restride::bench {
@@ -195,57 +196,52 @@ class Contest {
   std::vector<ConstImage> images_;
 };
 
-std::string quoted_for_shell(const std::string& text) {
-  std::string quoted = "'";
-  for (const char letter : text)
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
-}
-
-// The fastest one's name and seconds.
-std::pair<std::string, double> time_in_python(const std::string& python, const Case& job,
-                                              cv::Size scaled) {
-  std::string command = quoted_for_shell(python) + " " +
-                        quoted_for_shell(RESTRIDE_BENCH_PILLOW_PEERS) + " " + job.pillow_filter;
-  for (const int side : {job.frame.height, job.frame.width, scaled.height, scaled.width})
-    command += " " + std::to_string(side);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(popen(command.c_str(), "r"), pclose);
-  std::pair<std::string, double> best;
-  char name[32];
-  for (double seconds = 0; output && std::fscanf(output.get(), "%31s %lf", name, &seconds) == 2;) {
-    if (best.first.empty() || seconds < best.second) best = {name, seconds};
-  }
-  if (best.first.empty()) throw cli::Failure(python + " has neither Pillow nor torchvision");
-  return best;
-}
-
-Row race(const Case& job, int rounds, const std::string& python) {
+// A peer's route is its own resize, and then the same pack() as the others'.
+Row race(const Case& job, int rounds, const Script* python) {
   const auto one = openmp_executor(1);
   const auto two = openmp_executor(2);
   Contest contest(job, 1, 1);
   contest.check();
-  const std::vector<double> seconds = median_seconds(
-      {[&] { contest.run_floor(); }, [&] { contest.run_plan(one); }, [&] { contest.run_once(); },
-       [&] {
-         if (job.pillow_filter == nullptr) contest.resize_with_opencv();
-         contest.pack_resized();
-       }},
-      rounds);
-  std::pair<std::string, double> peer{job.pillow_filter == nullptr ? "OpenCV" : "", 0};
-  if (job.pillow_filter != nullptr && !python.empty())
-    peer = time_in_python(python, job, contest.scaled_size());
-  const double peer_seconds = peer.second + seconds[3];
+  std::vector<Stopwatch> watches;
+  watches.emplace_back(Route([&] { contest.run_floor(); }));
+  watches.emplace_back(Route([&] { contest.run_plan(one); }));
+  watches.emplace_back(Route([&] { contest.run_once(); }));
+  watches.emplace_back(Route([&] {
+    if (job.pillow_filter == nullptr) contest.resize_with_opencv();
+    contest.pack_resized();
+  }));
+  std::vector<std::string> peers;
+  if (job.pillow_filter != nullptr && python != nullptr) {
+    const cv::Size scaled = contest.scaled_size();
+    std::string request = job.pillow_filter;
+    for (const int side : {job.frame.height, job.frame.width, scaled.height, scaled.width})
+      request += " " + std::to_string(side);
+    std::istringstream names(python->answer(request + "\n"));
+    for (std::string name; names >> name; peers.push_back(name)) {
+      watches.emplace_back(Timer([=](int64_t calls) {
+        return std::stod(python->answer(name + " " + std::to_string(calls) + "\n"));
+      }));
+    }
+  }
+  const std::vector<double> seconds = take_turns(watches, rounds);
+  std::string peer = job.pillow_filter == nullptr ? "OpenCV" : "";
+  double peer_seconds = seconds[3];
+  if (!peers.empty()) {
+    const auto fastest = std::min_element(seconds.begin() + 4, seconds.end());
+    peer = peers[static_cast<std::size_t>(fastest - seconds.begin() - 4)];
+    peer_seconds += *fastest;
+  }
 
   Contest batch(job, 8, 2);
   const std::vector<double> shared =
       median_seconds({[&] { batch.run_plan(one); }, [&] { batch.run_plan(two); }}, rounds);
-  const bool has_peer = !peer.first.empty();
+  const bool has_peer = !peer.empty();
   return {job.name,
           fixed(1e3 * seconds[0], 2),
           fixed(1e3 * seconds[1], 2),
           fixed(1e3 * seconds[2], 2),
-          has_peer ? peer.first + " " + fixed(1e3 * peer_seconds, 2) : "-",
-          has_peer ? fixed(peer_seconds / seconds[1], 1) : "-",
+          has_peer ? peer + " " + fixed(1e3 * peer_seconds, 2) : "-",
+          has_peer ? fixed(peer_seconds / seconds[1], 2) : "-",
           fixed(shared[0] / shared[1], 1)};
 }
 
@@ -254,11 +250,12 @@ int run(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2 || rounds.size() != 1 || rounds[0] < 1 || rounds[0] > 10'000)
     throw cli::UsageError("usage: restride-resizing [ROUNDS [PYTHON]]");
   cv::setNumThreads(0);
+  std::optional<Script> python;
+  if (arguments.size() > 1) python.emplace(arguments[1], RESTRIDE_BENCH_PILLOW_PEERS);
   std::vector<Row> rows{
       {"job", "floor, ms", "plan", "one shot", "peer and pack", "over the plan", "two threads"}};
   for (const Case& job : all_cases())
-    rows.push_back(
-        race(job, static_cast<int>(rounds[0]), arguments.size() > 1 ? arguments[1] : ""));
+    rows.push_back(race(job, static_cast<int>(rounds[0]), python ? &*python : nullptr));
   std::cout << "OpenCV " << cv::getVersionString() << "\n\n";
   print_rows(std::cout, rows);
   return 0;

@@ -1,12 +1,10 @@
 """Times Pillow, or Pillow-SIMD in its place, and torchvision on one resize of u8 RGB pixels.
 
-usage: pillow_peers.py FILTER HEIGHT WIDTH NEW_HEIGHT NEW_WIDTH
-
-For each of them that is installed, it prints a name and the median seconds. Each gets its input in
-the form that suits it best, and leaves its result in that form, at no cost.
+A line "FILTER HEIGHT WIDTH NEW_HEIGHT NEW_WIDTH" sets the job, and is answered with the peers that
+can do it. A line "PEER CALLS" is answered with the seconds for one call. Each peer gets its input
+in the form that suits it best, and leaves its result in that form, at no cost.
 """
 
-import statistics
 import sys
 import timeit
 from collections.abc import Callable, Iterator
@@ -34,10 +32,15 @@ def routes(name: str, size: list[int], to: list[int]) -> Iterator[tuple[str, Cal
 
 
 def main() -> None:
-    sides = [int(side) for side in sys.argv[2:]]
-    for peer, route in routes(sys.argv[1], sides[:2], sides[2:]):
-        calls = 1 + int(2e-3 / min(timeit.repeat(route, number=1, repeat=3)))
-        print(peer, statistics.median(timeit.repeat(route, number=calls, repeat=21)) / calls)
+    peers: dict[str, Callable[[], object]] = {}
+    for line in sys.stdin:
+        name, *words = line.split()
+        numbers = [int(word) for word in words]
+        if name in peers:
+            print(timeit.timeit(peers[name], number=numbers[0]) / numbers[0], flush=True)
+        else:
+            peers = dict(routes(name, numbers[:2], numbers[2:]))
+            print(*peers, flush=True)
 
 
 if __name__ == "__main__":

@@ -23,38 +23,60 @@ RESTRIDE_INLINE void for_each_vector(const VerticalJob& job, Filter filter) {
 }
 
 // For Pillow's filters and OpenCV's cubic. Two rows are zipped, so that one multiplication takes a
-// pair of taps. OpenCV's weights have no low part.
-template <class Passes>
-void many_rows(const VerticalJob& given) {
+// pair of taps. OpenCV's weights have no low part. The first `Held` pairs stay in registers.
+template <class Passes, int Held>
+void many_rows_holding(const VerticalJob& given) {
   using fixed::Vector;
   constexpr bool is_pillow = std::is_same_v<Passes, passes::Pillow>;
+  struct Pair {
+    const Byte* rows[2];
+    Vector high;
+    Vector low;
+  };
   const VerticalJob job = given;
+  const auto pair_at = [&](int64_t i) RESTRIDE_INLINE_LAMBDA {
+    return Pair{{job.rows[2 * i], job.rows[2 * i + 1]},
+                fixed::repeat(read_element<std::int32_t>(job.weights[i].high)),
+                fixed::repeat(read_element<std::int32_t>(job.weights[i].low))};
+  };
+  Pair held[Held];
+  RESTRIDE_UNROLL
+  for (int i = 0; i < Held; ++i) held[i] = pair_at(i);
+
   for_each_vector(job, [&](int64_t index) RESTRIDE_INLINE_LAMBDA {
-    const auto load_row = [&](int64_t tap) RESTRIDE_INLINE_LAMBDA {
-      return is_pillow ? fixed::widen_bytes(job.rows[tap] + index)
-                       : fixed::load(job.rows[tap] + 2 * index);
-    };
     const Vector half = fixed::repeat<std::int32_t>(1 << (Passes::second_shift - 1));
     Vector sums[2] = {half, half};
     Vector high_sums[2] = {fixed::repeat<std::int32_t>(0), fixed::repeat<std::int32_t>(0)};
-    for (int64_t pair = 0; pair < job.pairs; ++pair) {
-      const Vector upper = load_row(2 * pair);
-      const Vector lower = load_row(2 * pair + 1);
+    const auto add_pair = [&](const Pair& pair) RESTRIDE_INLINE_LAMBDA {
+      const auto load = [&](const Byte* row) RESTRIDE_INLINE_LAMBDA {
+        return is_pillow ? fixed::widen_bytes(row + index) : fixed::load(row + 2 * index);
+      };
+      const Vector upper = load(pair.rows[0]);
+      const Vector lower = load(pair.rows[1]);
       const Vector taps[2] = {fixed::zip_low<2>(upper, lower), fixed::zip_high<2>(upper, lower)};
-      const Vector high = fixed::repeat(read_element<std::int32_t>(job.weights[pair].high));
-      const Vector low = fixed::repeat(read_element<std::int32_t>(job.weights[pair].low));
       RESTRIDE_UNROLL
       for (int i = 0; i < 2; ++i) {
-        sums[i] = fixed::add<4>(sums[i], fixed::dot_pairs(taps[i], is_pillow ? low : high));
-        if (is_pillow) high_sums[i] = fixed::add<4>(high_sums[i], fixed::dot_pairs(taps[i], high));
+        sums[i] =
+            fixed::add<4>(sums[i], fixed::dot_pairs(taps[i], is_pillow ? pair.low : pair.high));
+        if (is_pillow)
+          high_sums[i] = fixed::add<4>(high_sums[i], fixed::dot_pairs(taps[i], pair.high));
       }
-    }
+    };
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Held; ++i) add_pair(held[i]);
+    for (int64_t i = Held; i < job.pairs; ++i) add_pair(pair_at(i));
     const auto result = [&](int i) RESTRIDE_INLINE_LAMBDA {
       return fixed::shift_right<4, Passes::second_shift>(
           fixed::add<4>(sums[i], fixed::shift_left<short_weight_bits>(high_sums[i])));
     };
     return fixed::narrow<4>(result(0), result(1));
   });
+}
+
+template <class Passes>
+void many_rows(const VerticalJob& job) {
+  if (job.pairs == 1) return many_rows_holding<Passes, 1>(job);
+  job.pairs == 2 ? many_rows_holding<Passes, 2>(job) : many_rows_holding<Passes, 3>(job);
 }
 
 // For OpenCV's linear filter.
