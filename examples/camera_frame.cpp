@@ -26,8 +26,8 @@ void film(std::vector<std::uint8_t>& surface, std::int64_t top, std::int64_t lef
 }
 
 struct Detection {
-  restride::Point top_left{side, side};
-  restride::Point bottom_right{0, 0};
+  restride::ImagePoint top_left{side, side};
+  restride::ImagePoint bottom_right{0, 0};
 };
 
 // In place of a model, this finds the box around whatever is white in the first plane.
@@ -37,7 +37,7 @@ Detection detect(const std::vector<restride::Float16>& input) {
   for (std::size_t i = 0; i < side * side; ++i) {
     if (input[i].bits != one_in_f16) continue;
     const std::size_t row = i / side;
-    const restride::Point at{static_cast<double>(i % side), static_cast<double>(row)};
+    const restride::ImagePoint at{static_cast<double>(i % side), static_cast<double>(row)};
     box.top_left = {std::min(box.top_left.x, at.x), std::min(box.top_left.y, at.y)};
     box.bottom_right = {std::max(box.bottom_right.x, at.x + 1), at.y + 1};
   }
@@ -70,8 +70,8 @@ int main() {
     status = plan.run(frame, input.data(), &mapping);
 
     const Detection box = detect(input);
-    const restride::Point first = mapping.to_frame(box.top_left);
-    const restride::Point last = mapping.to_frame(box.bottom_right);
+    const restride::ImagePoint first = mapping.to_frame(box.top_left);
+    const restride::ImagePoint last = mapping.to_frame(box.bottom_right);
     std::printf("found from (%.0f, %.0f) to (%.0f, %.0f) in the frame\n", first.x, first.y, last.x,
                 last.y);
   }

@@ -34,7 +34,7 @@ Frame whole_frame(const restride_frame& given, DType type) {
   };
   const int64_t height = given.height;
   const int64_t width = given.width;
-  const bool has_two = given.planes[1].data != nullptr;
+  const bool has_two = given.planes[1].data != nullptr || given.planes[1].size_bytes != 0;
   switch (given.format) {
     case RESTRIDE_PIXELS_NV12:
       return has_two ? Frame::nv12(height, width, plane(0), plane(1))
@@ -101,7 +101,7 @@ Status read_resize(const restride_packing& given, Resize& resize) {
   RESTRIDE_TRY(check_choice("filter", given.filter, 1, RESTRIDE_OPENCV_CUBIC));
   RESTRIDE_TRY(check_choice("use of alpha", given.alpha, 0, RESTRIDE_ALPHA_INDEPENDENT));
   const auto filter = static_cast<Filter>(given.filter - 1);
-  const Size size{given.height, given.width};
+  const ImageSize size{given.height, given.width};
   const bool has_size = size.height != 0 || size.width != 0;
   if (given.fit == RESTRIDE_FIT_STRETCH) {
     resize = has_size ? Resize::stretch(size, filter) : Resize::stretch(filter);

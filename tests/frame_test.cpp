@@ -10,7 +10,7 @@ namespace {
 
 // Interleaved pixels with no gaps.
 struct Pixels {
-  Pixels(Size pixels_size, PixelFormat pixel_format, DType pixel_type)
+  Pixels(ImageSize pixels_size, PixelFormat pixel_format, DType pixel_type)
       : size(pixels_size),
         format(pixel_format),
         type(pixel_type),
@@ -21,7 +21,7 @@ struct Pixels {
 
   // Pixel (row, col) of the result is this one's at `source_of(row, col)`.
   template <class SourceOf>
-  Pixels rearranged(Size new_size, SourceOf source_of) const {
+  Pixels rearranged(ImageSize new_size, SourceOf source_of) const {
     Pixels result(new_size, format, type);
     for (int64_t i = 0; i < new_size.height * new_size.width; ++i) {
       const auto [row, col] = source_of(i / new_size.width, i % new_size.width);
@@ -32,7 +32,7 @@ struct Pixels {
     return result;
   }
 
-  Size size;
+  ImageSize size;
   PixelFormat format;
   DType type;
   Bytes bytes;
@@ -41,7 +41,7 @@ struct Pixels {
 using Position = std::pair<int64_t, int64_t>;
 
 // By the plain loops, whatever tier is being tested.
-Pixels packed_plainly(const Frame& frame, Size size, PixelFormat format, DType type,
+Pixels packed_plainly(const Frame& frame, ImageSize size, PixelFormat format, DType type,
                       const Resize& resize = {}) {
   Pixels result(size, format, type);
   Packing packing{format};
@@ -72,7 +72,7 @@ Pixels upright(const RandomPack& call, const RandomPack::Row& row) {
 
 // Wide pixels are added up in the order of their addresses, which shows in the last bit. So where
 // they are blended, their turns are left to the library.
-Pixels resized(const RandomPack& call, const RandomPack::Row& row, Size size) {
+Pixels resized(const RandomPack& call, const RandomPack::Row& row, ImageSize size) {
   RandomPack::Row by_hand = row;
   RandomPack::Row by_library{0, 0, 0, {}, 0, false};
   if (call.models[row.model].pixel_type != dtype::u8 && call.filter != Filter::pillow_nearest &&
@@ -99,7 +99,7 @@ int64_t continued(int64_t index, int64_t length, Border::Kind border) {
 }
 
 void pack_step_by_step(const RandomPack& call, const std::vector<Mapping>& mappings, Bytes& batch) {
-  const Size tensor{call.layout.extent('H'), call.layout.extent('W')};
+  const ImageSize tensor{call.layout.extent('H'), call.layout.extent('W')};
   for (std::size_t i = 0; i < call.rows.size(); ++i) {
     const Mapping& to = mappings[i];
     const Pixels scaled = resized(call, call.rows[i], to.scaled);
@@ -107,9 +107,10 @@ void pack_step_by_step(const RandomPack& call, const std::vector<Mapping>& mappi
         call.border == Border::Kind::pixel || call.border == Border::Kind::value;
     const int64_t top = is_constant ? std::max<int64_t>(to.top, 0) : 0;
     const int64_t left = is_constant ? std::max<int64_t>(to.left, 0) : 0;
-    const Size shown = is_constant ? Size{std::min(to.top + to.scaled.height, tensor.height) - top,
-                                          std::min(to.left + to.scaled.width, tensor.width) - left}
-                                   : tensor;
+    const ImageSize shown =
+        is_constant ? ImageSize{std::min(to.top + to.scaled.height, tensor.height) - top,
+                                std::min(to.left + to.scaled.width, tensor.width) - left}
+                    : tensor;
     Pixels picture = scaled.rearranged(shown, [&](int64_t y, int64_t x) {
       return Position(continued(top + y - to.top, to.scaled.height, call.border),
                       continued(left + x - to.left, to.scaled.width, call.border));
@@ -180,8 +181,8 @@ TEST_P(Frames, EveryKindCutAndBorderInEveryLayout) {
 // Without a workspace, such a picture's tiles are cut, and at last it goes pixel by pixel.
 TEST_P(Frames, APictureThatShrinksVeryMuchNeedsNoWorkspace) {
   Random random(1);
-  for (const Size size : {Size{700, 40}, Size{30, 2500}, Size{3000, 9}}) {
-    for (const Size scaled : {Size{9, 33}, Size{2, 3}}) {
+  for (const ImageSize size : {ImageSize{700, 40}, ImageSize{30, 2500}, ImageSize{3000, 9}}) {
+    for (const ImageSize scaled : {ImageSize{9, 33}, ImageSize{2, 3}}) {
       const FrameModel model(random, FrameKind::nv12, size);
       Packing packing;
       packing.options = options();
@@ -266,7 +267,7 @@ TEST(FrameMapping, LeadsBackToThePixelThatShowsThere) {
     for (const std::size_t offset : {0U, 6U}) {
       const std::size_t x = 30 + offset;
       const std::size_t y = 26 - offset;
-      const Point back =
+      const ImagePoint back =
           mapping.to_frame({static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5});
       EXPECT_NEAR(back.x, tensor.bytes[3 * (64 * y + x)] + 0.5, 0.5001) << "seed " << seed;
       EXPECT_NEAR(back.y, tensor.bytes[3 * (64 * y + x) + 1] + 0.5, 0.5001) << "seed " << seed;

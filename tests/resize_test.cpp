@@ -22,7 +22,7 @@ Packing packing_for(const Resize& resize, PixelFormat format = PixelFormat::grey
 }
 
 template <class T = std::uint8_t>
-std::vector<T> packed(const Frame& frame, Size size, const Packing& packing,
+std::vector<T> packed(const Frame& frame, ImageSize size, const Packing& packing,
                       Mapping* mapping = nullptr) {
   const int channels = channel_count(packing.pixel_format);
   std::vector<T> pixels(static_cast<std::size_t>(size.height * size.width * channels));
@@ -43,7 +43,7 @@ std::vector<T> rgb_of(const Frame& frame) {
 // The scaled size, and the corner.
 using Place = std::array<int64_t, 4>;
 
-Place place_of(Size frame, Size tensor, const Resize& resize) {
+Place place_of(ImageSize frame, ImageSize tensor, const Resize& resize) {
   const Bytes pixels(static_cast<std::size_t>(frame.height * frame.width));
   Mapping to{};
   packed(grey(pixels, frame.height), tensor, packing_for(resize), &to);
@@ -132,14 +132,14 @@ TEST(Resize, AlphaIsPremultipliedOrIndependent) {
 }
 
 TEST(Resize, ALetterboxRoundsAsUltralyticsDoes) {
-  const Size room{640, 640};
+  const ImageSize room{640, 640};
   EXPECT_EQ(place_of({333, 1280}, room, Resize::letterbox()), (Place{166, 640, 237, 0}));
   EXPECT_EQ(place_of({335, 1280}, room, Resize::letterbox()), (Place{168, 640, 236, 0}));
   EXPECT_EQ(place_of({427, 640}, room, Resize::letterbox()), (Place{427, 640, 106, 0}));
   EXPECT_EQ(place_of({1, 3000}, room, Resize::letterbox()), (Place{1, 640, 319, 0}));
   EXPECT_EQ(place_of({30, 50}, room, Resize::letterbox().never_enlarging()),
             (Place{30, 50, 305, 295}));
-  const Size least = letterbox_size({1080, 1920}, room, 32);
+  const ImageSize least = letterbox_size({1080, 1920}, room, 32);
   EXPECT_EQ(place_of({1080, 1920}, least, Resize::letterbox(room)), (Place{360, 640, 12, 0}));
   EXPECT_EQ(std::pair(least.height, least.width), (std::pair<int64_t, int64_t>(384, 640)));
   EXPECT_EQ(letterbox_size({1080, 1920}, room, 0).height, 0);

@@ -37,7 +37,7 @@ class Stack : public testing::Test {
   }
 
   std::function<Status()> resizing(const Format& format, DType type, const Transform& transform,
-                                   Size size) {
+                                   ImageSize size) {
     const View batch(dst_.data(), Layout(type, "NCHW", {1, 4, size.height, size.width}).as(format));
     Packing how{PixelFormat::rgba, transform};
     how.resize = Resize::letterbox(Filter::pillow_lanczos);

@@ -23,7 +23,7 @@ struct Case {
   std::string name;
   bool is_nv12;
   cv::Size frame;
-  Size tensor;
+  ImageSize tensor;
   Resize resize;
   const char* pillow_filter = nullptr;  // Null for OpenCV's linear one.
   int boxes = 0;

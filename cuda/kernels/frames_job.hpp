@@ -21,7 +21,7 @@ struct FrameCut {
 };
 
 struct FramesJob {
-  // All that the limit on a launch's parameters leaves.
+  // With more, a launch's parameters would be over CUDA's limit of 4,096 bytes.
   static constexpr Index most_sources = 53;
   static constexpr Index cuts_in_a_source = sizeof(PixelSource) / sizeof(FrameCut);
   static_assert(sizeof(PixelSource) == cuts_in_a_source * sizeof(FrameCut));

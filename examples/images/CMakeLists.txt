@@ -1,15 +1,16 @@
-# libvips reads and writes files for this tool alone, and libpng reads a palette image's numbers.
+# libvips reads and writes files for this tool alone, and the libraries that it is built on read what it cannot.
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND AND NOT CMAKE_CROSSCOMPILING)
-  pkg_check_modules(restride_vips QUIET IMPORTED_TARGET vips-cpp>=8.12 libpng>=1.6)
+  pkg_check_modules(restride_vips QUIET IMPORTED_TARGET vips-cpp>=8.12 libpng>=1.6 libtiff-4)
 endif()
 if(NOT TARGET PkgConfig::restride_vips)
-  message(STATUS "restride: restride-images is left out: it needs libvips and libpng")
+  message(STATUS "restride: restride-images is left out: it needs libvips, libpng and libtiff")
   return()
 endif()
 
 add_executable(restride-images
-  main.cpp settings.cpp file_list.cpp decode.cpp palette.cpp manifest.cpp pack.cpp unpack.cpp output_folder.cpp)
+  main.cpp settings.cpp file_list.cpp decode.cpp palette.cpp rare_tiffs.cpp
+  manifest.cpp pack.cpp unpack.cpp output_folder.cpp)
 target_link_libraries(restride-images PRIVATE restride_cli_support CLI11::CLI11 PkgConfig::restride_vips)
 restride_enable_warnings(restride-images)
 

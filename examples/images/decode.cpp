@@ -5,14 +5,16 @@
 
 #include "libvips.hpp"
 #include "palette.hpp"
+#include "rare_tiffs.hpp"
 
 namespace restride::images {
 namespace {
 
 using vips::VImage;
 
-// This reads only the header, except of a BMP.
-VImage open_image(std::string_view file, bool is_strict) {
+// This reads only the header, except of a BMP or a rare TIFF.
+VImage open_image(const std::string& path, std::string_view file, bool is_strict,
+                  int64_t max_pixels) {
   if (file.empty()) throw cli::Failure("it is empty");
   const char* found = vips_foreign_find_load_buffer(file.data(), file.size());
   const std::string_view loader = found != nullptr ? found : "";
@@ -24,7 +26,10 @@ VImage open_image(std::string_view file, bool is_strict) {
   const bool is_listed = is("Jpeg") || is("Png") || is("Spng") || is("Webp") || is("Tiff") ||
                          is("Nsgif") || is("Heif") || (is("Magick") && file.substr(0, 2) == "BM");
   if (!is_listed)
-    throw cli::Failure("it is truncated, or not a JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF or HEIC");
+    throw cli::Failure(
+        "it is truncated, or not a JPEG, PNG, BMP, WebP, TIFF, GIF, AVIF or HEIC that this libvips "
+        "has a loader for");
+  if (const auto rare = is("Tiff") ? read_rare_tiff(path, max_pixels) : std::nullopt) return *rare;
   // libjpeg warns alike of damaged pixels and of the harmless quirks that many cameras write.
   const VipsFailOn fail_on = is("Jpeg") && !is_strict ? VIPS_FAIL_ON_ERROR : VIPS_FAIL_ON_WARNING;
   // VImage::new_from_buffer() would ask every loader about the file again.
@@ -47,10 +52,6 @@ DType dtype_of_samples(const VImage& image) {
   throw cli::Failure(std::string("its samples are of type ") +
                      vips_enum_nick(VIPS_TYPE_BAND_FORMAT, image.format()) +
                      ", which has no agreed black and white");
-}
-
-VImage narrowed(const VImage& image) {
-  return image.format() == VIPS_FORMAT_DOUBLE ? image.cast(VIPS_FORMAT_FLOAT) : image;
 }
 
 double white_of(const VImage& image) { return dtype::full_scale(dtype_of_samples(image)); }
@@ -138,21 +139,21 @@ Decoder::Decoder(const Request& request, PixelFormat channels)
   start_libvips();
 }
 
-Pixels Decoder::decode_bytes(std::string_view file) const {
-  const VImage stored = open_image(file, is_strict_);
+Pixels Decoder::decode_bytes(const std::string& path, std::string_view file) const {
+  const VImage stored = open_image(path, file, is_strict_, max_pixels_);
   check_pixel_limit(stored.height(), stored.width(), max_pixels_);
   const bool keeps_alpha = channel_count(channels_) == 4;
-  return upright(keeps_indices_ && stored.bands() > 2
-                     ? read_palette_indices(file)
-                     : pixels_of(with_alpha_as_wanted(in_grey_or_rgb(narrowed(stored)), keeps_alpha,
-                                                      background_)),
-                 vips_image_get_orientation(stored.get_image()));
+  return upright(
+      keeps_indices_ && stored.bands() > 2
+          ? read_palette_indices(file)
+          : pixels_of(with_alpha_as_wanted(in_grey_or_rgb(stored), keeps_alpha, background_)),
+      vips_image_get_orientation(stored.get_image()));
 }
 
 Pixels Decoder::decode(const std::string& path) const {
   const cli::InputFile file(path);
   try {
-    return decode_bytes(file.bytes());
+    return decode_bytes(path, file.bytes());
   } catch (const cli::Failure& failure) {
     throw cli::Failure("cannot read " + path + ": " + failure.what());
   } catch (const vips::VError&) {

@@ -15,7 +15,7 @@ class Decoder {
   Pixels decode(const std::string& path) const;
 
  private:
-  Pixels decode_bytes(std::string_view file) const;
+  Pixels decode_bytes(const std::string& path, std::string_view file) const;
 
   PixelFormat channels_;
   std::vector<double> background_;  // Empty if an alpha that is not wanted is only dropped.

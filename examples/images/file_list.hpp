@@ -15,8 +15,8 @@ namespace restride::images {
 struct Record {
   std::int64_t path_offset;
   std::int64_t row;  // -1 if it is skipped.
-  Size size;         // As decoded and turned upright.
-  Size scaled;
+  ImageSize size;    // As decoded and turned upright.
+  ImageSize scaled;
   std::int64_t top;  // Of the scaled image in its row; negative where it is cropped.
   std::int64_t left;
 };

@@ -57,6 +57,9 @@ void add_pack(CLI::App& app, Request& request) {
   pack->add_option("--filter", request.filter,
                    "Whose pixels a resize gives (default: smooth, which is pillow-bilinear)")
       ->check(CLI::IsMember(filter_names()));
+  pack->add_option("--alpha", request.alpha,
+                   "How a resize treats a fourth channel (default: as the filter's library does)")
+      ->check(CLI::IsMember({"premultiplied", "independent"}));
   pack->add_flag("--palette-indices", request.palette_indices,
                  "Take a palette PNG's numbers, such as a mask's classes, and not its colours");
   pack->add_option("--shard", request.shard, "Pack only part I of N, counting from 0")

@@ -14,7 +14,7 @@ namespace {
 
 using cli::Failure;
 
-std::string size_text(Size size) {
+std::string size_text(ImageSize size) {
   return std::to_string(size.height) + " x " + std::to_string(size.width);
 }
 
@@ -75,7 +75,7 @@ class Packer {
   }
 
  private:
-  Layout layout_for(int64_t rows, Size size) const {
+  Layout layout_for(int64_t rows, ImageSize size) const {
     const Layout layout =
         Layout(dtype_, "NCHW", {rows, channel_count(colours_.channels), size.height, size.width})
             .as(format_);
@@ -100,7 +100,9 @@ class Packer {
     const DType pixel_type = pixels.image().dtype;
     std::vector<double> fill = fill_;
     for (double& value : fill) value *= dtype::full_scale(pixel_type) / 255;
-    Packing packing{colours_.channels, pixels_to_tensor(colours_, pixel_type, dtype_),
+    Packing packing{colours_.channels,
+                    request_.palette_indices ? Transform::cast()
+                                             : pixels_to_tensor(colours_, pixel_type, dtype_),
                     Placement::centre(), Values(fill.data(), static_cast<int64_t>(fill.size()))};
     packing.resize =
         sizing_.resize.value_or(Resize::stretch(pixels.size(), Filter::opencv_nearest));
@@ -139,7 +141,7 @@ class Packer {
     return file;
   }
 
-  Size row_size() const {
+  ImageSize row_size() const {
     return sizing_.result ? *sizing_.result
                           : decoder_.decode(files_.path(first_good_file())).size();
   }
@@ -147,7 +149,7 @@ class Packer {
   void pack_file(int64_t file, const View& batch) const {
     const Pixels pixels = decoder_.decode(files_.path(file));
     const auto [height, width] = pixels.size();
-    const Size size{batch.layout().extent('H'), batch.layout().extent('W')};
+    const ImageSize size{batch.layout().extent('H'), batch.layout().extent('W')};
     if (!sizing_.result && (height != size.height || width != size.width)) {
       throw Failure(std::string(files_.path(file)) + " is " + size_text(pixels.size()) + ", but " +
                     files_.path(first_good_file()) + " is " + size_text(size) +

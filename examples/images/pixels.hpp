@@ -9,7 +9,7 @@ namespace restride::images {
 // Grey, RGB or RGBA, with no gaps between its rows. It starts uninitialised.
 class Pixels {
  public:
-  Pixels(Size size, int channels, DType type)
+  Pixels(ImageSize size, int channels, DType type)
       : memory_(
             new char[static_cast<std::size_t>(size.height * size.width * channels * type.bytes)]),
         image_{memory_.get(),
@@ -22,7 +22,7 @@ class Pixels {
                type} {}
 
   const Image& image() const { return image_; }
-  Size size() const { return {image_.height, image_.width}; }
+  ImageSize size() const { return {image_.height, image_.width}; }
   int channels() const { return channel_count(image_.pixel_format); }
   std::size_t bytes() const { return static_cast<std::size_t>(image_.height * image_.pitch_bytes); }
   char* row(int64_t index) const { return memory_.get() + index * image_.pitch_bytes; }

@@ -52,7 +52,7 @@ std::vector<double> parse_numbers(const std::string& option, const std::string& 
 }
 
 // "224", or "480x640" with the height first.
-std::optional<Size> parse_size(const std::string& option, std::string text) {
+std::optional<ImageSize> parse_size(const std::string& option, std::string text) {
   if (text.empty()) return {};
   std::replace(text.begin(), text.end(), 'x', ',');
   const cli::Shape sides = cli::parse_integers(option, text);
@@ -60,7 +60,7 @@ std::optional<Size> parse_size(const std::string& option, std::string text) {
   if (sides.empty() || sides.size() > 2 || !is_side(sides.front()) || !is_side(sides.back())) {
     throw UsageError(option + " takes N or HxW, each from 1 to " + std::to_string(max_side));
   }
-  return Size{sides.front(), sides.back()};
+  return ImageSize{sides.front(), sides.back()};
 }
 
 // The values that an integer tensor has for black, and from there to white.
@@ -93,7 +93,7 @@ Request with_preset(Request request) {
     if (stretches || !request.letterbox.empty()) return request;
     // Another crop keeps the preset's proportion to the short side.
     unless_given(request.crop, "224");
-    const Size crop = *parse_size("--crop", request.crop);
+    const ImageSize crop = *parse_size("--crop", request.crop);
     unless_given(
         request.short_side,
         std::to_string(std::max(crop.height, crop.width) * (imagenet ? 256 : 224) / 224).c_str());
@@ -137,10 +137,10 @@ Colours parse_colours(const Request& request, DType dtype, int64_t channels) {
 }
 
 Sizing parse_sizing(const Request& request) {
-  const std::optional<Size> stretch = parse_size("--resize", request.resize);
-  const std::optional<Size> short_side = parse_size("--short-side", request.short_side);
-  const std::optional<Size> crop = parse_size("--crop", request.crop);
-  const std::optional<Size> letterbox = parse_size("--letterbox", request.letterbox);
+  const std::optional<ImageSize> stretch = parse_size("--resize", request.resize);
+  const std::optional<ImageSize> short_side = parse_size("--short-side", request.short_side);
+  const std::optional<ImageSize> crop = parse_size("--crop", request.crop);
+  const std::optional<ImageSize> letterbox = parse_size("--letterbox", request.letterbox);
   if (letterbox && (stretch || short_side || crop))
     throw UsageError("--letterbox cannot be combined with --resize, --short-side or --crop");
   if (short_side && (stretch || !crop))
@@ -155,6 +155,9 @@ Sizing parse_sizing(const Request& request) {
   if (stretch) sizing.resize = Resize::stretch(*stretch, filter);
   if (short_side) sizing.resize = Resize::short_side(short_side->height, filter);
   if (letterbox) sizing.resize = Resize::letterbox(filter);
+  if (sizing.resize && !request.alpha.empty())
+    sizing.resize = sizing.resize->with(request.alpha == "independent" ? Alpha::independent
+                                                                       : Alpha::premultiplied);
   return sizing;
 }
 

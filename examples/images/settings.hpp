@@ -26,6 +26,7 @@ struct Request {
   std::string fill;
   std::string background;
   std::string filter;
+  std::string alpha;
   std::string manifest;
   std::string shard;
   std::vector<std::string> sizes;
@@ -48,8 +49,8 @@ struct Colours {
 
 // How an image gets the batch's size.
 struct Sizing {
-  std::optional<Size> result;    // None if the images must all be of one size already.
-  std::optional<Resize> resize;  // None if they keep their own size.
+  std::optional<ImageSize> result;  // None if the images must all be of one size already.
+  std::optional<Resize> resize;     // None if they keep their own size.
 };
 
 struct Shard {

@@ -84,8 +84,8 @@ class Unpacker {
     const auto shrunk = [&](double side) {
       return std::max<int64_t>(1, static_cast<int64_t>(side * scale));
     };
-    const Size cell{shrunk(height), shrunk(width)};
-    const Size pitch{cell.height + sheet_gap, cell.width + sheet_gap};
+    const ImageSize cell{shrunk(height), shrunk(width)};
+    const ImageSize pitch{cell.height + sheet_gap, cell.width + sheet_gap};
     const auto across = static_cast<int64_t>(columns);
     const Pixels sheet = blank(
         {static_cast<int64_t>(rows) * pitch.height - sheet_gap, across * pitch.width - sheet_gap});
@@ -111,7 +111,9 @@ class Unpacker {
 
  private:
   int64_t extent(char axis) const { return batch_.layout().extent(axis); }
-  Pixels blank(Size size) const { return {size, channel_count(colours_.channels), pixel_type_}; }
+  Pixels blank(ImageSize size) const {
+    return {size, channel_count(colours_.channels), pixel_type_};
+  }
 
   Pixels picture(int64_t row) const {
     Pixels pixels = blank({extent('H'), extent('W')});

@@ -25,10 +25,10 @@ enum class YuvRange {
 
 namespace detail {
 
-// Where a frame's Y, U or V samples lie, or else its pixels.
+// Where a frame's Y, U or V samples lie.
 struct Samples {
   const void* data;
-  int64_t size_bytes;  // Behind `data`. Not known for an Image.
+  int64_t size_bytes;  // Readable from `data` on.
   int64_t offset_bytes;
   int64_t row_stride_bytes;
   int64_t pixel_stride_bytes;
@@ -183,10 +183,10 @@ class Frame {
   }
 
   /// Of its box, after its turns.
-  RESTRIDE_PER_ISA constexpr Size size() const {
-    const Size stored = state_.has_box ? Size{state_.box_height, state_.box_width}
-                                       : Size{state_.image.height, state_.image.width};
-    return state_.swaps_axes ? Size{stored.width, stored.height} : stored;
+  RESTRIDE_PER_ISA constexpr ImageSize size() const {
+    const ImageSize stored = state_.has_box ? ImageSize{state_.box_height, state_.box_width}
+                                            : ImageSize{state_.image.height, state_.image.width};
+    return state_.swaps_axes ? ImageSize{stored.width, stored.height} : stored;
   }
 
  private:
@@ -271,7 +271,7 @@ class Frame {
   detail::FrameSpec state_;
 };
 
-struct Point {
+struct ImagePoint {
   double x;
   double y;
 };
@@ -279,8 +279,8 @@ struct Point {
 /// Where a frame went in its row of the batch, and the way back for what a model finds there.
 /// Coordinates count the edges of pixels, so the first pixel lies from 0 to 1.
 struct Mapping {
-  Size scaled;  ///< The frame's box after its turns and its resize, before any crop.
-  int64_t top;  ///< Where that starts in the tensor. Negative where it is cropped.
+  ImageSize scaled;  ///< The frame's box after its turns and its resize, before any crop.
+  int64_t top;       ///< Where that starts in the tensor. Negative where it is cropped.
   int64_t left;
 
   /// The frame's x is x_offset + x_scale * the tensor's x, and likewise y. A scale is negative
@@ -292,7 +292,7 @@ struct Mapping {
   bool swaps_axes;  ///< After a quarter turn, the frame's x comes from the tensor's y instead.
 
   /// In the whole frame as it is stored.
-  RESTRIDE_PER_ISA constexpr Point to_frame(Point in_tensor) const {
+  RESTRIDE_PER_ISA constexpr ImagePoint to_frame(ImagePoint in_tensor) const {
     return {x_offset + x_scale * (swaps_axes ? in_tensor.y : in_tensor.x),
             y_offset + y_scale * (swaps_axes ? in_tensor.x : in_tensor.y)};
   }

@@ -64,10 +64,10 @@ enum {
   RESTRIDE_FIT_STRETCH,
   RESTRIDE_FIT_LETTERBOX,
   RESTRIDE_FIT_SHORT_SIDE,  ///< That side is the packing's `height`.
-  RESTRIDE_FIT_COVER        ///< Always the tensor.
+  RESTRIDE_FIT_COVER        ///< Covers the tensor, and reads neither `height` nor `width`.
 };
 
-/// There is no default.
+/// The filters. A packing with a fit must name one.
 enum {
   RESTRIDE_PILLOW_BILINEAR = 1,
   RESTRIDE_PILLOW_BICUBIC,

@@ -16,7 +16,7 @@ using PackFrames = Status (*)(const FrameRequest& request);
 
 }  // namespace detail
 
-struct Size {
+struct ImageSize {
   int64_t height;
   int64_t width;
 };
@@ -64,13 +64,13 @@ class Resize {
   RESTRIDE_API static Resize stretch(Filter filter);
 
   /// To that size instead.
-  RESTRIDE_API static Resize stretch(Size size, Filter filter);
+  RESTRIDE_API static Resize stretch(ImageSize size, Filter filter);
 
   /// The largest size in proportion that fits in the tensor, rounded as Ultralytics does.
   RESTRIDE_API static Resize letterbox(Filter filter = Filter::opencv_linear);
 
   /// The largest that fits in `room` instead. See letterbox_size().
-  RESTRIDE_API static Resize letterbox(Size room, Filter filter = Filter::opencv_linear);
+  RESTRIDE_API static Resize letterbox(ImageSize room, Filter filter = Filter::opencv_linear);
 
   /// In proportion, so that the shorter side is this. The longer rounds down, as in torchvision.
   RESTRIDE_API static Resize short_side(int64_t side, Filter filter = Filter::pillow_bilinear);
@@ -112,7 +112,7 @@ class Resize {
     Fit fit = Fit::none;
     Filter filter = Filter::opencv_nearest;
     bool has_size = false;  // In place of the tensor's.
-    Size size = {0, 0};
+    ImageSize size = {0, 0};
     bool enlarges = true;
     Alpha alpha = Alpha::usual;
     PassOrder pass_order = PassOrder::horizontal_first;
@@ -124,7 +124,7 @@ class Resize {
 /// The tensor's size for Ultralytics' `auto` letterbox, which keeps only as much of the border as
 /// makes up a multiple of the model's stride. Pack into it with Resize::letterbox(room). For 1080 x
 /// 1920 in 640 x 640 with a stride of 32, it is 384 x 640. It is 0 x 0 unless all are positive.
-RESTRIDE_API Size letterbox_size(Size image, Size room, int64_t stride);
+RESTRIDE_API ImageSize letterbox_size(ImageSize image, ImageSize room, int64_t stride);
 
 /// What the tensor holds where the image does not reach.
 class Border {

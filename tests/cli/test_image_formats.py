@@ -84,6 +84,21 @@ class Formats(ImageTest):
         turned = self.read(tiff(pixels, RGB, tile=64, tags={ORIENTATION: [6]}), "u8")
         self.assert_same_bits(turned, np.rot90(pixels, -1))
 
+    def test_tiffs_of_doubles(self):
+        for bands, photometric, channels in [(3, RGB, "rgb"), (1, BLACK_IS_ZERO, "grey")]:
+            doubles = gradient()[..., :bands] / 255
+            for planar in [False, True]:
+                content = tiff(doubles, photometric, planar=planar)
+                self.assert_same_bits(self.read(content, "f32", channels), doubles.astype("f4"))
+
+    def test_a_tiff_in_both_tiles_and_planes(self):
+        content = tiff(gradient(), RGB, planar=True, tile=16, tags={ORIENTATION: [6]})
+        self.assert_same_bits(self.read(content, "u8"), np.rot90(gradient(), -1))
+
+    def test_a_tiff_of_ycbcr(self):
+        path = self.save("a.tif", Image.fromarray(gradient()).convert("YCbCr"))
+        self.assert_close(self.pixels_of(path), gradient(), 3)
+
     def test_a_palette_of_one_bit(self):
         numbers = random_array((9, 13, 1), "u1") % 2
         colours = np.array([[200, 10, 30], [0, 90, 255]], "u1")

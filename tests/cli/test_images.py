@@ -168,6 +168,10 @@ class Pack(ImageTest):
         path = self.save("a.png", np.array([[[255, 0, 0, 255], [0, 255, 0, 0]]], "u1"))
         blended = self.pixels_of(path, "--channels", "rgba", "--resize", "1")
         self.assertEqual(blended.tolist(), [[[255, 0, 0, 128]]])
+        apart = self.pixels_of(
+            path, "--channels", "rgba", "--resize", "1", "--alpha", "independent"
+        )
+        self.assertEqual(apart.tolist(), [[[128, 128, 0, 128]]])
 
     def test_a_thin_image_is_resized_only_where_it_shows(self):
         path = self.save("a.png", np.where(np.arange(3000) < 1500, 0, 200).astype("u1")[None])
@@ -187,6 +191,7 @@ class Pack(ImageTest):
             path = self.save(name, image, **options)
             doubled = self.pixels_of(path, "--palette-indices", "--resize", "24x28")[..., 0]
             self.assert_same_bits(doubled, classes.repeat(2, axis=0).repeat(2, axis=1))
+            self.assert_close(self.pack("--palette-indices", inputs=[path])[0, 0], classes, 0)
 
     def test_presets(self):
         self.save("a.png", np.full((300, 500, 3), 255, "u1"))

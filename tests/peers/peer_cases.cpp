@@ -11,15 +11,15 @@ PixelFormat format_with(int channels) {
   return channels == 1 ? PixelFormat::grey : channels == 3 ? PixelFormat::rgb : PixelFormat::rgba;
 }
 
-std::string name_of(const char* peer, int index, Filter filter, Size from, Size to) {
-  const auto text = [](Size size) {
+std::string name_of(const char* peer, int index, Filter filter, ImageSize from, ImageSize to) {
+  const auto text = [](ImageSize size) {
     return std::to_string(size.height) + " x " + std::to_string(size.width);
   };
   return peer + (" case " + std::to_string(index)) + ", filter " +
          std::to_string(static_cast<int>(filter)) + ", " + text(from) + " to " + text(to);
 }
 
-std::function<Frame(const std::uint8_t*)> image_of(Size size, int channels, DType type) {
+std::function<Frame(const std::uint8_t*)> image_of(ImageSize size, int channels, DType type) {
   return [=](const std::uint8_t* pixels) {
     return Frame({pixels, size.height, size.width, format_with(channels), 0, type});
   };

@@ -20,7 +20,7 @@ Transform random_transform(Random& random, DType to) {
 
 }  // namespace
 
-FrameModel::FrameModel(Random& random, FrameKind frame_kind, Size frame_size)
+FrameModel::FrameModel(Random& random, FrameKind frame_kind, ImageSize frame_size)
     : kind(frame_kind), size(frame_size) {
   kind == FrameKind::image ? lay_out_image(random) : lay_out_yuv(random);
 }
@@ -146,7 +146,7 @@ Frame RandomPack::Row::cut_from(const Frame& whole) const {
   return is_mirrored ? turned.mirrored() : turned;
 }
 
-Resize RandomPack::stretch(Size size) const {
+Resize RandomPack::stretch(ImageSize size) const {
   return Resize::stretch(size, filter).with(alpha).with(order);
 }
 
@@ -160,18 +160,18 @@ RandomPack::RandomPack(Random& random, int64_t most_side)
   for (int64_t count = random.between(1, 3); count > 0; --count) {
     if (models.empty() || random.one_in(2)) {
       const FrameKind kind = random.one_in(2) ? FrameKind::image : random_yuv_kind(random);
-      models.emplace_back(random, kind, Size{side(), side()});
+      models.emplace_back(random, kind, ImageSize{side(), side()});
     }
-    const Size whole = models.back().size;
-    const Size box = random.one_in(2)
-                         ? whole
-                         : Size{random.between(1, whole.height), random.between(1, whole.width)};
+    const ImageSize whole = models.back().size;
+    const ImageSize box = random.one_in(2) ? whole
+                                           : ImageSize{random.between(1, whole.height),
+                                                       random.between(1, whole.width)};
     rows.push_back({models.size() - 1, random.between(0, whole.height - box.height),
                     random.between(0, whole.width - box.width), box,
                     random.pick({0, 0, 0, 1, 2, -1}), random.one_in(3)});
   }
 
-  const Size tensor{side(), side()};
+  const ImageSize tensor{side(), side()};
   const DType type =
       random.pick({dtype::f32, dtype::f32, dtype::f16, dtype::u8, dtype::i8, dtype::f64});
   packing = {random_format(random), random_transform(random, type), Placement::centre(),

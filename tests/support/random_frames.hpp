@@ -15,7 +15,7 @@ using Addresses = std::vector<const std::uint8_t*>;
 // Random samples, with where each lies worked out without the library. No buffer is a byte longer
 // than its samples need.
 struct FrameModel {
-  FrameModel(Random& random, FrameKind kind, Size frame_size);
+  FrameModel(Random& random, FrameKind kind, ImageSize frame_size);
 
   // The frame, when its buffers are at these addresses.
   Frame at(const Addresses& addresses) const { return make(addresses); }
@@ -32,7 +32,7 @@ struct FrameModel {
   };
 
   FrameKind kind;
-  Size size;
+  ImageSize size;
   DType pixel_type = dtype::u8;
   PixelFormat pixel_format = PixelFormat::rgb;
   std::vector<Place> places;
@@ -54,7 +54,7 @@ struct RandomPack {
     std::size_t model;
     int64_t top;
     int64_t left;
-    Size box;
+    ImageSize box;
     int turns;
     bool is_mirrored;
 
@@ -62,7 +62,7 @@ struct RandomPack {
   };
 
   // The same filter and choices, to another size.
-  Resize stretch(Size size) const;
+  Resize stretch(ImageSize size) const;
 
   std::vector<FrameModel> models;
   std::vector<Row> rows;

@@ -20,7 +20,7 @@ inline Status check_image_device(const ConstImage& image, Device batch) {
               {text_of(image.device), text_of(batch)});
 }
 
-inline Status check_fits(const Target& batch, Size image, Corner corner) {
+inline Status check_fits(const Target& batch, ImageSize image, Corner corner) {
   const int64_t height = extent_of(batch, 'H');
   const int64_t width = extent_of(batch, 'W');
   const auto [top, left] = corner;

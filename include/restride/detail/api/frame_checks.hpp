@@ -7,7 +7,7 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-inline Status check_size(const char* what, Size size) {
+inline Status check_size(const char* what, ImageSize size) {
   const auto is_side = [](int64_t side) { return side >= 1 && side <= max_sampled_side; };
   if (is_side(size.height) && is_side(size.width)) return {};
   if (size.height < 1 || size.width < 1)
@@ -87,7 +87,7 @@ inline Status check_pointers(const FrameSpec& frame) {
   return {};
 }
 
-// The other frames' rows must not cover it either.
+// A frame must not overlap any row of the batch, its own or another's.
 inline Status check_apart_from(const FrameSpec& frame, const Target& batch, const void* dst) {
   for (int i = 0; i < plane_count(frame); ++i) {
     const PlaneShape plane = plane_of(frame, i);
@@ -105,7 +105,7 @@ inline Status check_fit(const Frame& frame, const Target& batch) {
   const auto& resize = Access::state(batch.packing.resize);
   if (resize.filter < Filter::pillow_bilinear || resize.filter > Filter::opencv_cubic)
     return fail(StatusCode::invalid_argument, "there is no such filter");
-  const Size tensor = size_of(batch);
+  const ImageSize tensor = size_of(batch);
   RESTRIDE_TRY(check_size("the tensor", tensor));
   if (resize.has_size) RESTRIDE_TRY(check_size("the size to resize to", resize.size));
   const auto [scaled, corner] = fit(frame, batch);

@@ -11,7 +11,7 @@ inline namespace RESTRIDE_ISA {
 using Fit = decltype(Access::state(std::declval<Resize&>()).fit);
 
 // `size` is null for the tensor's.
-inline Resize make_resize(Fit fit, Filter filter, const Size* size) {
+inline Resize make_resize(Fit fit, Filter filter, const ImageSize* size) {
   Resize resize;
   auto& state = Access::state(resize);
   state.fit = fit;
@@ -47,7 +47,7 @@ RESTRIDE_API Resize Resize::stretch(Filter filter) {
   return detail::make_resize(detail::Fit::stretch, filter, nullptr);
 }
 
-RESTRIDE_API Resize Resize::stretch(Size size, Filter filter) {
+RESTRIDE_API Resize Resize::stretch(ImageSize size, Filter filter) {
   return detail::make_resize(detail::Fit::stretch, filter, &size);
 }
 
@@ -55,12 +55,12 @@ RESTRIDE_API Resize Resize::letterbox(Filter filter) {
   return detail::make_resize(detail::Fit::letterbox, filter, nullptr);
 }
 
-RESTRIDE_API Resize Resize::letterbox(Size room, Filter filter) {
+RESTRIDE_API Resize Resize::letterbox(ImageSize room, Filter filter) {
   return detail::make_resize(detail::Fit::letterbox, filter, &room);
 }
 
 RESTRIDE_API Resize Resize::short_side(int64_t side, Filter filter) {
-  const Size square{side, side};
+  const ImageSize square{side, side};
   return detail::make_resize(detail::Fit::cover, filter, &square);
 }
 
@@ -68,7 +68,7 @@ RESTRIDE_API Resize Resize::cover(Filter filter) {
   return detail::make_resize(detail::Fit::cover, filter, nullptr);
 }
 
-RESTRIDE_API Size letterbox_size(Size image, Size room, int64_t stride) {
+RESTRIDE_API ImageSize letterbox_size(ImageSize image, ImageSize room, int64_t stride) {
   if (!detail::check_size("", image).ok() || !detail::check_size("", room).ok() || stride < 1)
     return {0, 0};
   const detail::DefaultFloatEnvironment environment;

@@ -1,4 +1,5 @@
-// Scratch memory. A run takes all of it from one buffer on the stack, so that one number bounds it.
+// Scratch memory. A conversion takes all of it from one buffer on the stack, so that one number
+// bounds it.
 #pragma once
 
 #include <new>

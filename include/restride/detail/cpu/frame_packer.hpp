@@ -15,8 +15,9 @@ namespace restride::detail {
 // workspace, a tile is whole rows, and as large as stays in a core's own cache.
 inline constexpr int64_t workspace_tile_bytes = int64_t{48} * 1024;
 
-// On the stack, the tile and the scratch for writing it share what the lowering leaves of the
-// limit. Its tables are built anew, and a squarer tile needs fewer entries in them.
+// Without a workspace, the tile and the scratch for writing it are on the stack. These sizes keep a
+// call within its 64 KiB. Weights are then computed for each tile's rows and columns, and a square
+// has fewer of those than a strip does.
 inline constexpr int64_t stack_tile_bytes = int64_t{12} * 1024;
 inline constexpr int64_t stack_writing_bytes = int64_t{18} * 1024;
 inline constexpr int64_t stack_tile_cols = 128;
@@ -101,7 +102,8 @@ inline int64_t share_bytes_for(const Frame& largest, const Target& batch) {
       static_cast<std::uint8_t>(Access::state(largest).image.dtype.bytes);
   set_filtering(largest, batch, sampling);
   Footprint footprint = footprint_of(sampling, sampled_area(sampling, batch));
-  // A frame that is turned has the longer side in its lines. And an enlargement has a few taps.
+  // A frame that is turned has the longer side in its lines. A small box is enlarged, which takes
+  // up to eight taps: two steps across, and four pairs down.
   const auto [height, width] = largest.size();
   footprint = {extent_of(batch, 'H'),
                round_up(extent_of(batch, 'W'), resize_group),
@@ -132,7 +134,7 @@ inline Status pack_frames_on_cpu(const FrameBatch& batch, const Settings& settin
   // A small result may take a large frame's worth of reading.
   int64_t bytes = payload_bytes(batch.to);
   for (int64_t i = 0; i < batch.frames.count; ++i) {
-    const Size size = batch.frames[i].size();
+    const ImageSize size = batch.frames[i].size();
     bytes = lesser(bytes + size.height * size.width, max_bytes);
   }
   const int max_parts = parts_worth(bytes, memory.shares != 0 ? memory.shares : INT32_MAX);

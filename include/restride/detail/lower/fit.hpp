@@ -8,7 +8,7 @@
 namespace restride::detail {
 
 struct Fitted {
-  Size scaled;
+  ImageSize scaled;
   Corner corner;  // Negative where the picture is cropped.
 };
 
@@ -17,7 +17,7 @@ inline namespace RESTRIDE_ISA {
 // Every side that is given to the functions here is at most max_sampled_side.
 
 // Ultralytics' arithmetic, roundings included.
-inline Size letterboxed(Size image, Size room) {
+inline ImageSize letterboxed(ImageSize image, ImageSize room) {
   const auto real = [](int64_t side) { return static_cast<double>(side); };
   const double by_height = quotient(real(room.height), real(image.height));
   const double by_width = quotient(real(room.width), real(image.width));
@@ -29,20 +29,20 @@ inline Size letterboxed(Size image, Size room) {
 }
 
 // In integers, since a ratio in floating point can leave the tighter side one pixel short.
-inline Size covering(Size image, Size room) {
+inline ImageSize covering(ImageSize image, ImageSize room) {
   if (room.height * image.width >= room.width * image.height)
     return {room.height, image.width * room.height / image.height};
   return {image.height * room.width / image.width, room.width};
 }
 
-inline Size scaled_size(const Resize& resize, Size image, Size tensor) {
+inline ImageSize scaled_size(const Resize& resize, ImageSize image, ImageSize tensor) {
   const auto& state = Access::state(resize);
   using Fit = decltype(state.fit);
-  const Size room = state.has_size ? state.size : tensor;
-  const Size scaled = state.fit == Fit::none        ? image
-                      : state.fit == Fit::stretch   ? room
-                      : state.fit == Fit::letterbox ? letterboxed(image, room)
-                                                    : covering(image, room);
+  const ImageSize room = state.has_size ? state.size : tensor;
+  const ImageSize scaled = state.fit == Fit::none        ? image
+                           : state.fit == Fit::stretch   ? room
+                           : state.fit == Fit::letterbox ? letterboxed(image, room)
+                                                         : covering(image, room);
   const bool grows = scaled.height > image.height || scaled.width > image.width;
   return grows && !state.enlarges ? image : scaled;
 }
@@ -55,12 +55,14 @@ inline int64_t centred(int64_t length, int64_t room, CropRounding rounding) {
   return -(excess / 2 + (rounds_up ? 1 : 0));
 }
 
-inline Size size_of(const Target& batch) { return {extent_of(batch, 'H'), extent_of(batch, 'W')}; }
+inline ImageSize size_of(const Target& batch) {
+  return {extent_of(batch, 'H'), extent_of(batch, 'W')};
+}
 
 inline Fitted fit(const Frame& frame, const Target& batch) {
   const Packing& packing = batch.packing;
-  const Size tensor = size_of(batch);
-  const Size scaled = scaled_size(packing.resize, frame.size(), tensor);
+  const ImageSize tensor = size_of(batch);
+  const ImageSize scaled = scaled_size(packing.resize, frame.size(), tensor);
   if (packing.placement.kind == Placement::Kind::at)
     return {scaled, {packing.placement.top, packing.placement.left}};
   const CropRounding rounding = Access::state(packing.resize).crop_rounding;

@@ -27,7 +27,7 @@ inline namespace RESTRIDE_ISA {
 
 inline int plane_count(const FrameSpec& frame) { return frame.is_yuv ? 3 : 1; }
 
-inline Size plane_size(const FrameSpec& frame, int plane) {
+inline ImageSize plane_size(const FrameSpec& frame, int plane) {
   const ConstImage& image = frame.image;
   if (plane == 0) return {image.height, image.width};
   return {frame.has_half_chroma_rows ? divide_up(image.height, 2) : image.height,

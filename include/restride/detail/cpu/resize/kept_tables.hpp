@@ -15,7 +15,7 @@ class KeptTables {
   // every call. Otherwise that is left with what the tables do not use.
   const FilterTables* find_or_build(const Sampling& sampling, const ResizeKernels& kernels,
                                     const Rectangle& area, Arena& scratch) {
-    const Key key = key_of(sampling, area);
+    const Key key = key_of(sampling, area, passes_for(sampling, kernels).lanes);
     const bool is_kept = key == key_;
     const Footprint footprint = is_kept ? tables_.footprint : footprint_of(sampling, area);
     const int64_t table_bytes = TableBuilder::scratch_bytes(footprint);
@@ -31,10 +31,10 @@ class KeptTables {
   }
 
  private:
-  using Key = std::array<int64_t, 17>;
+  using Key = std::array<int64_t, 20>;
 
-  // A plan's filter, border and tier never change.
-  static Key key_of(const Sampling& sampling, const Rectangle& area) {
+  // Without the compiled library, each file that runs a plan brings its own tier, and so its lanes.
+  static Key key_of(const Sampling& sampling, const Rectangle& area, int lanes) {
     const SampledAxis& rows = sampling.rows;
     const SampledAxis& cols = sampling.cols;
     return {rows.begin,
@@ -53,10 +53,13 @@ class KeptTables {
             area.cols.count,
             line_format_of(sampling.source).pixel_bytes,
             sampling.source.chroma_col_shift,
-            static_cast<int64_t>(sampling.method.arithmetic)};
+            static_cast<int64_t>(sampling.method.arithmetic),
+            static_cast<int64_t>(sampling.method.filter),
+            static_cast<int64_t>(sampling.method.border),
+            lanes};
   }
 
-  Key key_ = {};  // No rectangle has zeros.
+  Key key_ = {};  // No real key is all zeros.
   FilterTables tables_ = {};
 };
 
