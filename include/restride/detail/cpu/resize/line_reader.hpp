@@ -17,6 +17,7 @@ inline namespace RESTRIDE_ISA {
 
 struct HostMemory {
   static const Byte* pointer(std::uint64_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a GPU shares the struct that holds it.
     return reinterpret_cast<const Byte*>(static_cast<std::uintptr_t>(address));
   }
 

@@ -7,7 +7,7 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace fixed {
 
-using namespace simd;  // NOLINT(google-build-using-namespace)
+using namespace simd;
 
 RESTRIDE_INLINE int16x8_t as_shorts(Vector bytes) { return vreinterpretq_s16_u8(bytes); }
 RESTRIDE_INLINE int32x4_t as_words(Vector bytes) { return vreinterpretq_s32_u8(bytes); }

@@ -8,7 +8,7 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace fixed {
 
-using namespace RESTRIDE_X86_SIMD;  // NOLINT(google-build-using-namespace)
+using namespace RESTRIDE_X86_SIMD;
 
 template <class T>
 RESTRIDE_INLINE Vector repeat(T value) {

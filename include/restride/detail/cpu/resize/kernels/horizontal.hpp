@@ -17,7 +17,7 @@ inline constexpr int vector_cols = 8 * fixed::lanes;
 RESTRIDE_INLINE void prefetch_share(Upcoming& upcoming) {
   const int64_t bytes = upcoming.group_bytes * vector_cols / resize_group;
   for (int64_t i = 0; i < bytes; i += line_bytes)
-    RESTRIDE_PREFETCH_L2(upcoming.address + to_size(i));
+    RESTRIDE_PREFETCH_L2(upcoming.address + to_size(i));  // NOLINT(performance-no-int-to-ptr)
   upcoming.address += to_size(bytes);
 }
 

@@ -33,8 +33,9 @@ inline void convert_yuv(const YuvJob& given) {
   for (int64_t first_lane = 0; 8 * first_lane < job.count; first_lane += fixed::lanes) {
     const auto load = [&](int plane) RESTRIDE_INLINE_LAMBDA {
       const Byte* const first = job.samples[plane] + first_lane * lane_bytes[plane];
-      if (plane < 2)
-        RESTRIDE_PREFETCH_L2(reinterpret_cast<std::uintptr_t>(first) + job.upcoming_bytes[plane]);
+      const auto here = reinterpret_cast<std::uintptr_t>(first);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the plane.
+      if (plane < 2) RESTRIDE_PREFETCH_L2(here + job.upcoming_bytes[plane]);
       return fixed::load_lanes(
           [&](int lane) RESTRIDE_INLINE_LAMBDA { return first + lane * lane_bytes[plane]; });
     };
