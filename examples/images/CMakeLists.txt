@@ -1,7 +1,9 @@
 # libvips reads and writes files for this tool alone, and the libraries that it is built on read what it cannot.
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND AND NOT CMAKE_CROSSCOMPILING)
-  pkg_check_modules(restride_vips QUIET IMPORTED_TARGET vips-cpp>=8.12 libpng>=1.6 libtiff-4)
+  # A prefix that holds the benchmark's peers has a GLib of its own. PKG_CONFIG_PATH finds another libvips.
+  pkg_check_modules(restride_vips QUIET NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH IMPORTED_TARGET
+    vips-cpp>=8.12 libpng>=1.6 libtiff-4)
 endif()
 if(NOT TARGET PkgConfig::restride_vips)
   message(STATUS "restride: restride-images is left out: it needs libvips, libpng and libtiff")
