@@ -32,7 +32,7 @@ inline Status pack_request(const FrameRequest& request) {
   const Call call{nullptr, tensor.data(), request.executor, whole_run};
   const Device device = tensor.device();
   RESTRIDE_TRY(device == Device::cpu()
-                   ? pack_frames_on_cpu(batch, checked.settings, call, request.memory)
+                   ? FramePacker(batch, checked.settings, call, request.memory).run()
                    : Access::state(device).backend->pack_frames(batch, checked.settings, call));
   for (int64_t i = 0; request.mappings != nullptr && i < batch.frames.count; ++i)
     request.mappings[i] = mapping_of(batch.frames[i], batch);

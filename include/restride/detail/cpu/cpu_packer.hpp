@@ -7,19 +7,6 @@
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
-// A sink that does its share of each piece at once.
-struct PieceWriter {
-  bool operator()(const BatchPiece& piece) const {
-    transforming_cpu.run_part_once(piece.conversion, settings, {piece.src, dst, nullptr, whole_run},
-                                   share);
-    return true;
-  }
-
-  const Settings& settings;
-  void* dst;
-  Part share;
-};
-
 class CpuPacker final : public Packer {
  public:
   Status pack(const Batch& batch, const Settings& settings, const Call& call) const override {
@@ -31,7 +18,11 @@ class CpuPacker final : public Packer {
   static void pack_part(const Batch& batch, const Settings& settings, const Call& call, Part part) {
     const DefaultFloatEnvironment environment;
     for_each_image_of(part, batch.count, [&](int64_t index, Part share) {
-      lower(batch, index, PieceWriter{settings, call.dst, share});
+      lower(batch, index, [&](const BatchPiece& piece) {
+        transforming_cpu.run_part_once(piece.conversion, settings,
+                                       {piece.src, call.dst, nullptr, whole_run}, share);
+        return true;
+      });
     });
   }
 };

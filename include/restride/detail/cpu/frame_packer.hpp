@@ -3,7 +3,6 @@
 // The picture is made a tile at a time, which goes from the cache into the batch.
 #pragma once
 
-#include "restride/detail/cpu/cpu_packer.hpp"
 #include "restride/detail/cpu/resize/kept_tables.hpp"
 #include "restride/detail/cpu/resize/stack_resampler.hpp"
 #include "restride/detail/cpu/resize/tile_writer.hpp"
@@ -34,11 +33,11 @@ inline int64_t tile_room_for(int64_t width) {
 class PictureWriter {
  public:
   PictureWriter(const Target& batch, int64_t index, const Sampling& sampling,
-                const Settings& settings, void* dst)
+                const StepMaker& maker, Tier tier, void* dst)
       : sampling_(sampling),
-        kernels_(find_resizing(settings.tier)),
+        kernels_(find_resizing(tier)),
         tensor_width_(extent_of(batch, 'W')),
-        writer_(batch, index, sampling.source, settings, dst) {}
+        writer_(batch, index, sampling.source, maker, tier, dst) {}
 
   // False if the share of the workspace is too small for this frame.
   RESTRIDE_NOINLINE bool write_in_workspace(const Rectangle& area, Byte* share,
@@ -119,40 +118,68 @@ inline void forget_tables(const LentMemory& memory) {
     new (memory.first_share + i * memory.share_bytes) KeptTables;
 }
 
-RESTRIDE_NOINLINE inline void write_picture(const FrameBatch& batch, int64_t index,
-                                            const Sampling& sampling, const Rectangle& area,
-                                            const Settings& settings, void* dst, Byte* share,
-                                            int64_t share_bytes) {
-  if (area.rows.count == 0) return;
-  const PictureWriter writer(batch, index, sampling, settings, dst);
-  if (share == nullptr || !writer.write_in_workspace(area, share, share_bytes))
-    writer.write_on_stack(area);
+// At most so many bytes of the frames are read.
+inline int64_t source_bytes_of(const FrameList& frames) {
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < frames.count; ++i) {
+    const Frame frame = frames[i];
+    const FrameSpec& spec = Access::state(frame);
+    const int64_t pixel_bytes =
+        spec.is_yuv ? 2 * spec.image.dtype.bytes : pixel_bytes_of(spec.image);
+    bytes = lesser(bytes + frame.size().height * frame.size().width * pixel_bytes, max_bytes);
+  }
+  return bytes;
 }
 
-inline Status pack_frames_on_cpu(const FrameBatch& batch, const Settings& settings,
-                                 const Call& call, const LentMemory& memory) {
-  // A small result may take a large frame's worth of reading.
-  int64_t bytes = payload_bytes(batch.to);
-  for (int64_t i = 0; i < batch.frames.count; ++i) {
-    const ImageSize size = batch.frames[i].size();
-    bytes = lesser(bytes + size.height * size.width, max_bytes);
+class FramePacker {
+ public:
+  FramePacker(const FrameBatch& batch, const Settings& settings, const Call& call,
+              const LentMemory& memory)
+      : batch_(batch), tier_(settings.tier), call_(call), memory_(memory) {
+    const int64_t src_bytes = source_bytes_of(batch.frames);
+    const int64_t dst_bytes = payload_bytes(batch.to);
+    maker_.start(src_bytes, dst_bytes, settings, Reuse::once);
+    max_parts_ = parts_worth(src_bytes + dst_bytes, memory.shares != 0 ? memory.shares : INT32_MAX);
   }
-  const int max_parts = parts_worth(bytes, memory.shares != 0 ? memory.shares : INT32_MAX);
-  return run_parts(call, max_parts, [&](Part part) {
-    const DefaultFloatEnvironment environment;
-    Byte* const own_share =
-        memory.shares != 0 ? memory.first_share + part.index * memory.share_bytes : nullptr;
-    for_each_image_of(part, batch.frames.count, [&](int64_t index, Part share) {
-      const Sampling sampling = sampling_of(batch.frames[index], batch);
-      const Rectangle area = sampled_area(sampling, batch);
-      const Interval rows = share_of(area.rows.count, share);
-      write_picture(batch, index, sampling, {{area.rows.begin + rows.begin, rows.count}, area.cols},
-                    settings, call.dst, own_share, memory.share_bytes);
-      lower_border(batch, index, pixel_type_of(sampling.source), area,
-                   PieceWriter{settings, call.dst, share});
+
+  Status run() const {
+    return run_parts(call_, max_parts_, [&](Part part) {
+      const DefaultFloatEnvironment environment;
+      for_each_image_of(part, batch_.frames.count,
+                        [&](int64_t index, Part share) { pack_share(index, share, part.index); });
     });
-  });
-}
+  }
+
+ private:
+  void pack_share(int64_t index, Part share, int thread) const {
+    const Sampling sampling = sampling_of(batch_.frames[index], batch_);
+    const Rectangle area = sampled_area(sampling, batch_);
+    const Interval rows = share_of(area.rows.count, share);
+    if (rows.count != 0)
+      write_picture(index, sampling, {{area.rows.begin + rows.begin, rows.count}, area.cols},
+                    thread);
+    lower_border(batch_, index, pixel_type_of(sampling.source), area, [&](const BatchPiece& piece) {
+      run_at_once(maker_, piece.conversion, {piece.src, call_.dst, nullptr, whole_run}, share);
+      return true;
+    });
+  }
+
+  RESTRIDE_NOINLINE void write_picture(int64_t index, const Sampling& sampling,
+                                       const Rectangle& area, int thread) const {
+    const PictureWriter writer(batch_, index, sampling, maker_, tier_, call_.dst);
+    if (memory_.shares == 0 ||
+        !writer.write_in_workspace(area, memory_.first_share + thread * memory_.share_bytes,
+                                   memory_.share_bytes))
+      writer.write_on_stack(area);
+  }
+
+  const FrameBatch& batch_;
+  Tier tier_;
+  const Call& call_;
+  const LentMemory& memory_;
+  StepMaker maker_;
+  int max_parts_;
+};
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

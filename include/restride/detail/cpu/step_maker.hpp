@@ -39,9 +39,12 @@ class StepMaker {
              Reuse reuse) {
     start(saturating_product(element_count(conversion.to), conversion.from.dtype.bytes),
           payload_bytes(conversion.to), settings, reuse);
+    add_casts(conversion.recipe, settings.tier, stager);
+  }
+
+  void add_casts(const Recipe* recipe, Tier tier, const Stager* stager) {
     stager_ = stager;
-    if (conversion.recipe != nullptr)
-      stager->build_caster(*conversion.recipe, settings.tier, caster_);
+    if (recipe != nullptr) stager->build_caster(*recipe, tier, caster_);
   }
 
   void make_move(const Box& box, const Fill& padding, MoveStep& step) const {

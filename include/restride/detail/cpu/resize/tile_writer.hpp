@@ -11,14 +11,16 @@ inline namespace RESTRIDE_ISA {
 
 class TileWriter {
  public:
-  TileWriter(const Target& batch, int64_t index, const PixelSource& source,
-             const Settings& settings, void* dst)
+  // `maker` has been started for the whole call's bytes, which decide whether stores stream.
+  TileWriter(const Target& batch, int64_t index, const PixelSource& source, const StepMaker& maker,
+             Tier tier, void* dst)
       : batch_(batch),
         index_(index),
         channels_(source.channels),
         recipe_(recipe_from(filtered_format(source), pixel_type_of(source), batch)),
-        dst_(static_cast<Byte*>(dst)) {
-    start(settings);
+        dst_(static_cast<Byte*>(dst)),
+        maker_(maker) {
+    maker_.add_casts(recipe(), tier, &stager);
   }
 
   // The scratch may be less than a whole arena. Where a step needs more, the piece is written again
@@ -39,13 +41,6 @@ class TileWriter {
 
  private:
   const Recipe* recipe() const { return only_moves(recipe_) ? nullptr : &recipe_; }
-
-  // Whether stores go past the cache depends on the size of the whole batch.
-  RESTRIDE_NOINLINE void start(const Settings& settings) {
-    Geometry pixels;
-    pixels.dtype = recipe_.from;
-    maker_.start({pixels, batch_.to, batch_.padding, recipe()}, settings, &stager, Reuse::once);
-  }
 
   RESTRIDE_NOINLINE bool try_to_write(const Rectangle& piece, const PixelTile& tile,
                                       Arena scratch) const {
