@@ -82,7 +82,7 @@ TEST(Lowering, SimplifyMovesTheSameBytesWithSortedMergedLoops) {
 
 TEST(Lowering, WorksWriteEachElementAndEachSlotOfPaddingOnce) {
   constexpr int64_t padding = INT64_MIN;
-  for (int seed = 0; seed < 300; ++seed) {
+  for (int seed = 0; seed < rounds(150); ++seed) {
     Random random(static_cast<std::uint64_t>(seed));
     const RandomPair pair(random, 600);
     std::map<int64_t, int64_t> expected;

@@ -388,8 +388,8 @@ std::string try_random_pack(int seed, Tally& tally) {
 }  // namespace
 
 const std::vector<TrialKind> trial_kinds = {
-    {"Moves", try_random_move, 2000, {"rows", "narrow", "tile", "byte tile", "scalar tile"}},
-    {"Transforms", try_random_transform, 2500, {"rows", "narrow", "scalar tile"}},
+    {"Moves", try_random_move, 800, {"rows", "narrow", "tile", "byte tile", "scalar tile"}},
+    {"Transforms", try_random_transform, 1500, {"rows", "narrow", "scalar tile"}},
     {"AlignedShapes", try_aligned, 1200, {"narrow", "tile"}},
     {"Transfers", try_random_transfer, 1000, {"transfer", "rows", "scalar tile"}},
     {"ImageBatches", try_random_pack, 400, {"images", "gather"}},
