@@ -100,7 +100,7 @@ Pixels pixels_of(const VImage& image) {
   const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> strip(
       vips_region_new(image.get_image()), g_object_unref);
   // Most loaders decode so many rows at a time. For a higher strip, libvips would keep more of
-  // them, and making room for each costs as much as decoding it.
+  // them.
   constexpr int strip_rows = 8;
   for (int top = 0; top < image.height(); top += strip_rows) {
     const VipsRect area{0, top, image.width(), std::min(strip_rows, image.height() - top)};
@@ -111,8 +111,8 @@ Pixels pixels_of(const VImage& image) {
   return pixels;
 }
 
-// EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both. For a large photo, a
-// transpose and then a resize are faster than a resize that reads down the columns.
+// EXIF's orientations 5 to 8 swap the axes, and each flips none, one or both. A turned Frame could
+// do this too, but would read down the columns, and so touch a new page for each pixel of a photo.
 Pixels upright(Pixels stored, int orientation) {
   if (orientation == 1) return stored;
   const auto [height, width] = stored.size();
