@@ -128,6 +128,7 @@ endif()
 
 include(gpu/ptx/ptx.cmake)
 include(peers/peers.cmake)
+include(python/python.cmake)
 include(readme.cmake)
 include(releases/releases.cmake)
 

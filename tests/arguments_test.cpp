@@ -141,5 +141,19 @@ TEST(Arguments, APhysicalShapeGoesToALayoutAndBack) {
                          StatusCode::mismatch, "has 4 dimensions"));
 }
 
+TEST(Arguments, PhysicalStridesKeepBlocksAndPadding) {
+  // Every other block of a buffer, from the last one back. The stride of N is never used.
+  const Layout blocked(dtype::u8, "NC2c", {1, 3});
+  const Layout strided = with_physical_strides(blocked, "NC2c", {INT64_MIN, -4, 1});
+  const std::uint8_t source[] = {1, 2, 3};
+  std::vector<std::uint8_t> buffer(6, 9);
+  ASSERT_TRUE(convert(view(source, "NC", {1, 3}), view(&buffer[4], strided)).ok());
+  EXPECT_EQ(buffer, (std::vector<std::uint8_t>{3, 0, 9, 9, 1, 2}));
+  EXPECT_TRUE(fails_with(with_physical_strides(blocked, "NC2c", {4, 2}).status(),
+                         StatusCode::mismatch, "there are 2 strides"));
+  EXPECT_TRUE(fails_with(with_physical_strides(blocked, "NC2c", {0, INT64_MAX, 1}).status(),
+                         StatusCode::overflow, "size overflow"));
+}
+
 }  // namespace
 }  // namespace restride::test

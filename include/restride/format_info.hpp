@@ -121,22 +121,49 @@ inline Layout layout_of_physical_shape(DType dtype, const Format& format, const 
       format.text()));
 }
 
-/// A layout that was made with `format`, with its physical shape stored as Fortran does: the first
-/// dimension is the innermost, and there are no gaps.
-inline Layout column_major(Layout layout, const Format& format) {
+/// A layout that was made with `format`, with these strides in bytes for its physical shape, as a
+/// slice of a NumPy array has them. Unlike Layout::with_byte_strides(), it keeps blocks and
+/// padding.
+inline Layout with_physical_strides(Layout layout, const Format& format,
+                                    const std::vector<int64_t>& byte_strides) {
   if (!layout.ok()) return layout;
   if (!layout.matches(format) || layout.size_bytes() != layout.as(format).size_bytes()) {
     return Layout(detail::fail(StatusCode::mismatch, "{} is not laid out as format \"{}\" says",
                                {detail::text_of(detail::geometry_of(layout)), format.text()}));
   }
+  detail::Geometry& geometry = detail::Access::state(layout).geometry;
+  const bool is_empty = layout.element_count() == 0;
+  const auto given = static_cast<int64_t>(byte_strides.size());
+  int64_t terms = 0;
+  const Status status = detail::for_each_term(geometry, format, [&](detail::Axis& axis, int digit) {
+    // The stride of a dimension that is never stepped along means nothing, and may be any value.
+    if (terms < given && axis.digits[digit].size > 1 && !is_empty) {
+      axis.digits[digit].stride_bytes = detail::clamp(byte_strides[detail::to_size(terms)],
+                                                      -detail::max_bytes, detail::max_bytes);
+    }
+    ++terms;
+  });
+  if (!status.ok()) return Layout(status);
+  if (terms != given) {
+    return Layout(detail::fail(StatusCode::mismatch,
+                               "format \"{}\" has {} dimensions, but there are {} strides",
+                               {format.text(), terms, given}));
+  }
+  geometry.size_bytes = detail::greater(detail::span_of(geometry).end, 0);
+  const Status sized = detail::check_size(geometry);
+  return sized.ok() ? layout : Layout(sized);
+}
+
+/// The same with its physical shape stored as Fortran does: the first dimension is the innermost,
+/// and there are no gaps.
+inline Layout column_major(const Layout& layout, const Format& format) {
+  std::vector<int64_t> byte_strides;
   int64_t stride_bytes = layout.dtype().bytes;
-  const Status status = detail::for_each_term(detail::Access::state(layout).geometry, format,
-                                              [&](detail::Axis& axis, int digit) {
-                                                axis.digits[digit].stride_bytes = stride_bytes;
-                                                stride_bytes *= axis.digits[digit].size;
-                                              });
-  detail::Access::state(layout).geometry.size_bytes = stride_bytes;
-  return status.ok() ? layout : Layout(status);
+  for (const PhysicalAxis& dimension : physical_axes(layout, format)) {
+    byte_strides.push_back(stride_bytes);
+    stride_bytes *= dimension.size;
+  }
+  return with_physical_strides(layout, format, byte_strides);
 }
 
 }  // namespace RESTRIDE_ISA

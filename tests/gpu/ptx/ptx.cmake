@@ -32,6 +32,7 @@ target_compile_definitions(restride_stand_in PUBLIC RESTRIDE_CUDA PRIVATE
   RESTRIDE_LIBRARY_PTX_FOLDER="${library_ptx}" RESTRIDE_REFERENCE_PTX_FOLDER="${reference_ptx}")
 target_compile_options(restride_stand_in PRIVATE -ffp-contract=off)
 target_link_libraries(restride_stand_in PUBLIC restride::restride)
+set_target_properties(restride_stand_in PROPERTIES POSITION_INDEPENDENT_CODE ON)  # For the Python module.
 restride_enable_warnings(restride_stand_in)
 
 restride_add_tests(restride-ptx-tests LABEL cuda-ptx

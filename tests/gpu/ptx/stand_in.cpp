@@ -153,10 +153,11 @@ cudaError_t __cudaGetKernel() { return cudaErrorNotSupported; }
 cudaError_t __cudaLaunchKernel() { return cudaErrorNotSupported; }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes, cudaStream_t /*stream*/) {
+                             std::size_t shared_bytes, cudaStream_t stream) {
   StandIn& stand_in = called_in_context("cudaLaunchKernel");
   if (stand_in.launch_error != cudaSuccess) return failed(stand_in.launch_error);
   stand_in.launch_gpus.push_back(stand_in.current_gpu());
+  stand_in.launch_streams.push_back(stream);
   run(program_of(function), {{grid.x, grid.y, grid.z}, block.x, static_cast<Index>(shared_bytes)},
       arguments);
   return cudaSuccess;
@@ -264,8 +265,8 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, std::size_t bytes, cudaM
   return cudaMemcpy2DAsync(dst, bytes, src, bytes, bytes, 1, kind, stream);
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
-  called_in_context("cudaStreamSynchronize");
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  called_in_context("cudaStreamSynchronize").awaited_streams.push_back(stream);
   return cudaSuccess;
 }
 

@@ -35,6 +35,8 @@ struct StandIn {
   cudaError_t last_error = cudaSuccess;
   std::vector<std::string> calls;
   std::vector<int> launch_gpus;
+  std::vector<cudaStream_t> launch_streams;
+  std::vector<cudaStream_t> awaited_streams;
 
   // The library's PTX, one for each architecture that it was compiled for, oldest first.
   static std::vector<Module>& library();

@@ -1,0 +1,135 @@
+"""The path of every conversion: borrow the arrays, find or make the plan, and run it."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _arguments, _elements, _native, _transforms
+from ._call import Call
+from ._elements import Element
+from ._frameworks import NUMPY
+from ._frameworks.host import as_ndarray
+from ._layouts import Operand, Shape
+from ._planners import Planned, Task
+from ._threads import checked_threads, default_threads
+
+# A planner, its arguments after the Task, and the user's dtype, transform and padding. It is a
+# plain tuple, since making anything else would take as long as converting a small array.
+Request = tuple[Callable[..., Planned], tuple[Any, ...], Any, Any, Any]
+
+RECENT_PLANS = 256  # Of about 12 KB each.
+
+
+class Job(NamedTuple):
+    plan: _native.Plan
+    shape: Shape
+    element: Element
+    is_small: bool  # Too small to share among threads.
+    # The library computes only with numbers in this machine's byte order.
+    swaps_source: bool
+    swaps_result: bool
+
+
+def _result_element(dtype: Any, transform: Any, source: Operand, out: Operand | None) -> Element:
+    if dtype is not None:
+        return _elements.of_argument(dtype)
+    if transform is None:
+        return source.element
+    if out is not None:
+        return out.element
+    last = _transforms.formulas_of(transform)[-1].kind
+    if last in ("normalise", "dequantise") and source.element.name.startswith(("int", "uint")):
+        raise TypeError(f"to {last} {source.element}, give the result's dtype=, such as 'float32'")
+    return source.element
+
+
+def make_job(request: Request, source: Operand, out: Operand | None) -> Job:
+    planner, arguments, dtype, transform, padding = request
+    transform = _transforms.checked_transform(transform)
+    padding = _arguments.number("padding", padding)
+    element = _result_element(dtype, transform, source, out)
+    if transform is None and (element != source.element or (padding and element.is_swapped)):
+        transform = _transforms.cast()
+
+    swaps_source = transform is not None and source.element.is_swapped
+    swaps_result = transform is not None and element.is_swapped
+    if swaps_source:
+        source = source._replace(element=source.element.in_native_order(), byte_strides=None)
+    written = element.in_native_order() if swaps_result else element
+    if out is not None and swaps_result:
+        if out.element != element:
+            raise TypeError(f"out has dtype {out.element}, but the result's is {element}")
+        out = out._replace(element=written)
+    plan, shape = planner(Task(source, out, written, transform, padding), *arguments)
+    return Job(plan, shape, element, plan.max_parts == 1, swaps_source, swaps_result)
+
+
+@functools.lru_cache(maxsize=RECENT_PLANS)
+def recent_job(request: Request, source: tuple[Any, ...], out: tuple[Any, ...] | None) -> Job:
+    return make_job(request, Operand(*source), Operand(*out) if out else None)
+
+
+def _can_be_key(request: Request) -> bool:
+    try:
+        hash(request)
+    except TypeError:
+        return False
+    return True
+
+
+_shortcuts: dict[tuple[Any, ...], _native.Shortcut] = {}
+
+
+def run(request: Request, array: Any, out: Any, threads: int | None) -> Any:
+    """Small NumPy arrays that repeat an earlier call go straight to its plan."""
+    if type(array) is not np.ndarray or type(out) is not np.ndarray:
+        return _run_in_full(request, array, out, threads, None)
+    key = (request, array.shape, threads)
+    try:
+        shortcut = _shortcuts.get(key)
+    except TypeError:
+        shortcut = None
+    if shortcut is not None and shortcut.try_to_run(array, out):
+        return out
+    return _run_in_full(request, array, out, threads, key)
+
+
+def _run_in_full(
+    request: Request, array: Any, out: Any, threads: int | None, key: tuple[Any, ...] | None
+) -> Any:
+    if threads is not None:
+        threads = checked_threads(threads)
+    call = Call(array)
+    source, element = call.read_first()
+    source_operand = (element, *source.place)
+    out_operand = None
+    if out is not None:
+        result, element = call.write(out)
+        out_operand = (element, *result.place)
+    try:
+        job = recent_job(request, source_operand, out_operand)
+    except TypeError:
+        if _can_be_key(request):
+            raise
+        job = None
+    if job is None:
+        # An argument such as a list cannot even be looked up. Planning says what is wrong with it.
+        job, key = recent_job.__wrapped__(request, source_operand, out_operand), None
+
+    written = out
+    if out is None:
+        written, result = call.allocate(job.shape, job.element)
+    if job.swaps_source:
+        swapped = as_ndarray(array)
+        source, _ = NUMPY.read(swapped.astype(swapped.dtype.newbyteorder("="), order="C"), 0)
+    job.plan.run(source, result, 1 if job.is_small else threads or default_threads(), call.stream)
+    if job.swaps_result:
+        as_ndarray(written).byteswap(inplace=True)
+
+    if key is not None and job.is_small and not (job.swaps_source or job.swaps_result):
+        if len(_shortcuts) >= RECENT_PLANS:
+            _shortcuts.clear()
+        _shortcuts[key] = _native.Shortcut(job.plan, array, out)
+    return call.finish(written, out is not None, source_operand[-1])
