@@ -11,15 +11,14 @@ from pathlib import Path
 LAYERS = ["base", "element", "layout", "sampling", "lower", "cpu", "tuning", "api"]
 # The GPU back end shares everything up to the lowering with the CPU's, and nothing after it.
 LAST_LAYER_OF_CUDA = "lower"
-TOOLS = ["src/cli", "examples", "bench/layouts", "bench/present.", "bench/stopwatch."]
+TOOLS = ["src/cli", "examples", "bench/layouts", "bench/present.", "bench/stopwatch.", "python"]
 
 Sources = dict[str, str]
 
 
 def read_sources() -> Sources:
-    files = (
-        f for top in ("include", "cuda", "src", "examples", "bench") for f in Path(top).rglob("*")
-    )
+    tops = ("include", "cuda", "src", "examples", "bench", "python")
+    files = (f for top in tops for f in Path(top).rglob("*"))
     suffixes = {".h", ".hpp", ".c", ".cpp", ".cu", ".cuh"}
     return {f.as_posix(): f.read_text(encoding="utf-8") for f in files if f.suffix in suffixes}
 

@@ -15,6 +15,11 @@ mkdir -p "$build" "$results"
 # cuDNN and cuTENSOR are often there only as Python packages.
 prefixes=$(python3 -c 'import site; print(";".join(p + "/" + d for p in site.getsitepackages() for d in ("nvidia/cudnn", "cutensor")))' 2>/dev/null || true)
 settings=(-DRESTRIDE_BUILD_GPU_CHECKS=ON -DRESTRIDE_WARNINGS_AS_ERRORS="${CI:-OFF}")
+targets=(restride-gpu-check restride-gpu-bench)
+if python3 -c 'import nanobind' 2>/dev/null; then
+  settings+=(-DRESTRIDE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(python3 -c 'import sys; print(sys.executable)')")
+  targets+=(restride_python)
+fi
 if [[ ! -e $build/CMakeCache.txt ]]; then
   settings+=(-DRESTRIDE_BUILD_TOOLS=OFF -DRESTRIDE_BUILD_TESTS=OFF -DRESTRIDE_USE_XSIMD=OFF -DCMAKE_PREFIX_PATH="$prefixes")
   capability=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | sort -u | paste -sd';' || true)
@@ -23,7 +28,7 @@ fi
 echo "Building in $build ..."
 {
   cmake -S "$root" -B "$build" "${settings[@]}" &&
-    cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target restride-gpu-check restride-gpu-bench
+    cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${targets[@]}"
 } >"$results/build.log" 2>&1 || { cat "$results/build.log" >&2 && exit 1; }
 
 status=0
@@ -33,7 +38,7 @@ if [[ $status == 77 ]]; then
   exit 0
 fi
 
-# section TITLE SECONDS COMMAND...: with the limits, all that follows the build takes at most 480 s.
+# section TITLE SECONDS COMMAND...: with the limits, all that follows the build takes at most 520 s.
 section() {
   echo "$1 ..."
   local started=$SECONDS result=passed output=$build/section.log
@@ -63,7 +68,11 @@ done
 : >"$results/torch.tsv"
 if timeout 30 python3 -c 'import sys, torch; sys.exit(not torch.cuda.is_available())' 2>/dev/null; then
   "$build/bin/restride-gpu-bench" --list | timeout 60 python3 "$root/bench/gpu/torch_peer.py" >"$results/torch.tsv" || failed+=(PyTorch)
+  [[ ${targets[*]} != *python ]] ||
+    section "The Python package" 40 env PYTHONPATH="$build/python" python3 "$root/tests/python/on_a_gpu.py"
 fi
+grep -q '^## The Python package' "$report" ||
+  printf '\nSkipped the Python package: python3 needs nanobind, and a PyTorch that sees the GPU.\n' | tee -a "$report"
 section "Benchmark" 180 "$build/bin/restride-gpu-bench" --torch "$results/torch.tsv"
 
 echo

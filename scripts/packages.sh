@@ -24,6 +24,7 @@ openblas     library header:openblas_config.h           libopenblas-serial-dev  
 dlpack       library header:dlpack/dlpack.h             libdlpack-dev           -                      -            -
 numpy        library python:numpy                       python3-numpy           python3-numpy          python-numpy numpy
 venv         tool    python:ensurepip                   python3-venv            python3                python       python
+python-dev   library pyheader:Python.h                  python3-dev             python3-devel          python       python
 clang        tool    command:clang++                    clang                   clang                  clang        llvm
 clang-format tool    command:clang-format               clang-format            clang-tools-extra      clang        clang-format
 clang-tidy   tool    command:clang-tidy                 clang-tidy              clang-tools-extra      clang        llvm
@@ -49,6 +50,7 @@ is_present() {
     file:*) [[ -e $subject ]] ;;
     header:*) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$subject" | "${CXX:-c++}" -E -x c++ - ;;
     python:*) python3 -c "import $subject" || /usr/bin/python3 -c "import $subject" ;;
+    pyheader:*) [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/$subject ]] ;;
     clang:*) [[ -e $(clang++ -print-resource-dir)/$subject ]] ;;
   esac >/dev/null 2>&1
 }
@@ -102,6 +104,19 @@ need() {
     exit 1
   fi
   echo "Going on: CMake fetches the libraries that it needs, and leaves out the optional ones." >&2
+}
+
+# need_python_groups FOLDER GROUP...: a virtual environment with those groups of pyproject.toml.
+need_python_groups() {
+  local project group install=("$1/bin/python" -m pip install --quiet --disable-pip-version-check)
+  project=$(dirname "${BASH_SOURCE[0]}")/../pyproject.toml
+  need venv python-dev
+  [[ -x $1/bin/python ]] || python3 -m venv "$1" || return
+  for group in "${@:2}"; do
+    [[ ! $1/has-$group -nt $project ]] || continue
+    echo "Installing Python's $group packages from PyPI into $1"
+    "${install[@]}" 'pip>=25.1' && "${install[@]}" --group "$project:$group" && touch "$1/has-$group" || return
+  done
 }
 
 # In one transaction, for callers that cannot take turns with the package manager.

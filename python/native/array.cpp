@@ -201,6 +201,7 @@ void bind_arrays(nb::module_& module) {
                      const nb::dlpack::dtype type = array.dlpack_type;
                      return nb::make_tuple(type.code, type.bits, type.lanes);
                    })
+      .def_prop_ro("reach_bytes", &Array::reach_bytes)
       .def("advise_huge_pages", &advise_huge_pages);
 }
 

@@ -23,6 +23,7 @@ class Array:
     @staticmethod
     def of_arrow(capsule: Any, height: int, width: int, channels: int, /) -> Array: ...
     address: int
+    reach_bytes: int
     is_writable: bool
     place: tuple[tuple[int, ...], tuple[int, ...], int]  # The shape, the byte strides and the GPU.
     dlpack_type: tuple[int, int, int]  # The code, the bits and the lanes.

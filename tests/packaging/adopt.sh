@@ -92,11 +92,7 @@ cp -r "$root/include" bare
 clang++ -std=c++20 -Wall -Wextra -Wpedantic -Werror -Ibare engine/main.cpp -o bare-include
 converts "the bare include folder, with clang in C++20" ./bare-include
 
-# The working tree as a repository, so that what is not committed yet is tested too.
-git init --quiet --initial-branch=main repository
-git -C "$root" ls-files -z --cached --others --exclude-standard | tar -C "$root" --null -T - --ignore-failed-read -c | tar -x -C repository
-git -C repository add --all
-git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit --quiet --message=snapshot
+"$here/snapshot.sh" repository
 quietly cmake -S engine -B untouched -DGIT_URL="file://$PWD/repository"
 quietly cmake --install untouched --prefix nothing
 [[ ! -e nothing ]] || fail "a subproject installs without being asked"

@@ -99,7 +99,7 @@ def test_devices_must_agree():
         rs.contiguous(OnGpu(X), out=OnGpu(X, gpu=1))
     with pytest.raises(ValueError, match="image 1: it is on the CPU"):
         rs.pack([OnGpu(X[0, 0]), X[0, 0]])
-    with pytest.raises(ValueError, match="CPU"):
+    with pytest.raises(ValueError, match="not memory that can be reached"):
         rs.permute(Producer(X, device=(CUDA, 0)), out=OnGpu(X.T))
     with pytest.raises(BufferError, match="cuda:7"):
         rs.permute(Producer(X, device=(CUDA, 7)), out=Producer(X.T.copy(), device=(CUDA, 7)))

@@ -34,6 +34,7 @@ def test_casts_images_and_arithmetic_on_the_result(make):
     assert_same(halves + halves, 2 * X.transpose(0, 2, 3, 1).astype(ml_dtypes.bfloat16))
     fp8 = rs.contiguous(make(X), dtype="float8_e5m2")
     assert_same(fp8, X.astype(ml_dtypes.float8_e5m2))
+    assert_same(rs.permute(fp8), X.T.astype(ml_dtypes.float8_e5m2))
     images = random_bits((2, 30, 40, 3))
     batch = rs.pack(make(images), preset="clip")
     assert type(batch) is type(halves)

@@ -1,11 +1,16 @@
 """JAX and TensorFlow, whose arrays must never change once their program has seen them."""
 
+import re
 from typing import Any
 
 from .. import _elements
 from .._elements import Element
 from . import dlpack
 from .base import Borrowed, Shape
+from .host import NumPy
+
+# Asked to export any other dtype, TensorFlow aborts the process.
+_TENSORFLOW_EXPORTS = re.compile(r"bool|(u?int|b?float|complex)(8|16|32|64|128)")
 
 
 class Jax(dlpack.DLPack):
@@ -39,6 +44,10 @@ class TensorFlow(dlpack.DLPack):
         if not tf.executing_eagerly() or tf.is_symbolic_tensor(array):
             raise TypeError("a tensor in a graph has no values; use tf.numpy_function() there")
         tensor = tf.convert_to_tensor(array)
+        if not _TENSORFLOW_EXPORTS.fullmatch(tensor.dtype.name):
+            if self.is_on_gpu(tensor) or not tensor.dtype.name.startswith("float8"):
+                raise BufferError(f"TensorFlow cannot lend a tensor of {tensor.dtype.name}")
+            return NumPy().read(tensor.numpy(), stream)
         if self.is_on_gpu(tensor):
             tf.test.experimental.sync_devices()  # Its export takes no stream.
         try:
@@ -60,6 +69,8 @@ class TensorFlow(dlpack.DLPack):
         tf = self._tf
         if array.dtype.kind in "biufc" and array.dtype.isbuiltin == 1:
             return tf.experimental.dlpack.from_dlpack(array.__dlpack__())
-        # NumPy exports no bfloat16, so its bits go as integers.
         with tf.device(like.device):
+            if array.dtype.name != "bfloat16":
+                return tf.convert_to_tensor(array)
+            # NumPy exports no bfloat16, so its bits go as integers.
             return tf.bitcast(self.from_numpy(array.view(f"u{array.itemsize}"), like), array.dtype)

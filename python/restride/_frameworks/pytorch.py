@@ -56,13 +56,17 @@ class PyTorch(Framework):
             raise BufferError("the tensor requires grad, and restride has none; use .detach()")
         try:
             if tensor.is_cuda:
-                return self._borrow_on_gpu(tensor, stream)
-            memory, element = dlpack.borrow(self._torch.utils.dlpack.to_dlpack(tensor))
+                memory, element = self._borrow_on_gpu(tensor, stream)
+            else:
+                memory, element = dlpack.borrow(self._torch.utils.dlpack.to_dlpack(tensor))
+            stored_bytes = tensor.untyped_storage().nbytes()
         except RuntimeError as error:
             raise BufferError(f"PyTorch cannot lend the tensor: {error}") from error
-        # A sharded model frees a parameter's storage, and leaves its views pointing at nothing.
-        if tensor.storage_offset() != 0 and tensor.untyped_storage().nbytes() == 0 < tensor.numel():
-            raise BufferError("the tensor's storage has been freed")
+        # A sharded model frees a parameter's storage and keeps its views, and a tensor that only
+        # stands for zeros or for a shape never had any. PyTorch exports them all.
+        offset_bytes, reach_bytes = tensor.storage_offset() * element.size_bytes, memory.reach_bytes
+        if reach_bytes and (offset_bytes + reach_bytes > stored_bytes or memory.address <= offset_bytes):
+            raise BufferError("the tensor's storage has been freed or shrunk, or was never there")
         return memory, element
 
     def _borrow_on_gpu(self, tensor: Any, stream: int) -> Borrowed:
