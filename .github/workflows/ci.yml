@@ -15,7 +15,8 @@ jobs:
       fail-fast: false
       matrix:
         stages:
-          - tests gpu toolkits bench packaging old_cpus fast_math
+          - tests gpu toolkit bench packaging old_cpus fast_math
+          - python frameworks
           - lint structure
           - sanitizers threads
           - aarch64 armhf s390x mingw

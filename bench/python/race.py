@@ -119,7 +119,9 @@ def race_conversions(library: ctypes.CDLL, rounds: int) -> None:
 
     tiny = Case("tiny", "f32", "NCHW", "NHWC", (1, 3, 4, 4))
     seconds = take_turns(conversion_timers(tiny, library), rounds)
-    print("\nMicroseconds for 192 bytes:", ", ".join(f"{n} {s * 1e6:.2f}" for n, s in seconds.items()))
+    print(
+        "\nMicroseconds for 192 bytes:", ", ".join(f"{n} {s * 1e6:.2f}" for n, s in seconds.items())
+    )
 
 
 def race_packing(height: int, width: int, rounds: int) -> None:

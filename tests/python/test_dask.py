@@ -82,5 +82,6 @@ def test_mistakes_show_before_anything_is_computed():
 
 
 def test_the_example_on_a_cluster(tmp_path):
+    pytest.importorskip("zarr")
     output = run_example("zarr_to_zarr.py", "--frames", 16, "--folder", tmp_path)
     assert "equals NumPy's" in output

@@ -65,7 +65,9 @@ class PyTorch(Framework):
         # A sharded model frees a parameter's storage and keeps its views, and a tensor that only
         # stands for zeros or for a shape never had any. PyTorch exports them all.
         offset_bytes, reach_bytes = tensor.storage_offset() * element.size_bytes, memory.reach_bytes
-        if reach_bytes and (offset_bytes + reach_bytes > stored_bytes or memory.address <= offset_bytes):
+        if reach_bytes and (
+            offset_bytes + reach_bytes > stored_bytes or memory.address <= offset_bytes
+        ):
             raise BufferError("the tensor's storage has been freed or shrunk, or was never there")
         return memory, element
 
