@@ -42,15 +42,15 @@ void run_plan(const OwningPlan& plan, const Array& source, const Array& result, 
          [&](const Executor& executor) { return plan.run(source.data, result.data, executor); });
 }
 
-// Runs a small plan again on NumPy arrays like those of its last run, without the Python that
-// would take several times as long as the conversion.
+// Runs a plan again on NumPy arrays like those of its last run. The Python that this spares takes
+// as long as converting 100 KB, once a conversion has pushed the interpreter out of the cache.
 class Shortcut {
  public:
   Shortcut(const OwningPlan& plan, nb::handle source, nb::handle result)
       : plan_(plan), source_(side_of(source)), result_(side_of(result)) {}
 
   // False, with nothing written, if either array differs.
-  bool try_to_run(nb::handle source_object, nb::handle result_object) const {
+  bool try_to_run(nb::handle source_object, nb::handle result_object, int threads) const {
     if (!has_dtype_of(source_, source_object) || !has_dtype_of(result_, result_object))
       return false;
     const Array source(Array::Buffer(), source_object);
@@ -58,8 +58,9 @@ class Shortcut {
     if (!(source.arrangement == source_.arrangement && result.arrangement == result_.arrangement &&
           result.is_writable))
       return false;
-    // The GIL is kept: getting it back from another thread can take milliseconds.
-    require(plan_.run(source.data, result.data));
+    // A small plan keeps the GIL: getting it back from another thread can take milliseconds.
+    plan_.max_parts() == 1 ? require(plan_.run(source.data, result.data))
+                           : run_plan(plan_, source, result, threads, 0);
     return true;
   }
 

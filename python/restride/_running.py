@@ -79,28 +79,31 @@ def _can_be_key(request: Request) -> bool:
     return True
 
 
-_shortcuts: dict[tuple[Any, ...], _native.Shortcut] = {}
+_shortcuts: dict[tuple[Any, ...], tuple[_native.Shortcut, Job, np.dtype[Any]]] = {}
 
 
 def run(request: Request, array: Any, out: Any, threads: int | None) -> Any:
-    """Small NumPy arrays that repeat an earlier call go straight to its plan."""
-    if type(array) is not np.ndarray or type(out) is not np.ndarray:
+    """NumPy arrays that repeat an earlier call go straight to its plan."""
+    if threads is not None:
+        threads = checked_threads(threads)
+    if type(array) is not np.ndarray or (out is not None and type(out) is not np.ndarray):
         return _run_in_full(request, array, out, threads, None)
-    key = (request, array.shape, threads)
+    key = (request, array.shape, out is None)
     try:
-        shortcut = _shortcuts.get(key)
-    except TypeError:
-        shortcut = None
-    if shortcut is not None and shortcut.try_to_run(array, out):
-        return out
+        shortcut, job, dtype = _shortcuts[key]
+    except (KeyError, TypeError):
+        pass
+    else:
+        result = np.empty(job.shape, dtype) if out is None else out
+        if shortcut.try_to_run(array, result, 1 if job.is_small else threads or default_threads()):
+            return result
+        del result
     return _run_in_full(request, array, out, threads, key)
 
 
 def _run_in_full(
     request: Request, array: Any, out: Any, threads: int | None, key: tuple[Any, ...] | None
 ) -> Any:
-    if threads is not None:
-        threads = checked_threads(threads)
     call = Call(array)
     source, element = call.read_first()
     source_operand = (element, *source.place)
@@ -128,8 +131,8 @@ def _run_in_full(
     if job.swaps_result:
         as_ndarray(written).byteswap(inplace=True)
 
-    if key is not None and job.is_small and not (job.swaps_source or job.swaps_result):
+    if key is not None and not (job.swaps_source or job.swaps_result):
         if len(_shortcuts) >= RECENT_PLANS:
             _shortcuts.clear()
-        _shortcuts[key] = _native.Shortcut(job.plan, array, out)
+        _shortcuts[key] = (_native.Shortcut(job.plan, array, written), job, written.dtype)
     return call.finish(written, out is not None, source_operand[-1])

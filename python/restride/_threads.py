@@ -18,10 +18,11 @@ def default_threads() -> int:
     environment's RESTRIDE_NUM_THREADS, or without that its OMP_NUM_THREADS. The last two are read
     once in each process.
     """
+    limit = _limit_of_process()
     loaders = sys.modules.get("torch.utils.data")
-    if loaders is not None and loaders.get_worker_info() is not None:
+    if limit == 1 or (loaders is not None and loaders.get_worker_info() is not None):
         return 1
-    return min(_native.count_usable_cpus(), _limit_of_process())
+    return min(_native.count_usable_cpus(), limit)
 
 
 def checked_threads(threads: object) -> int:

@@ -11,6 +11,7 @@ class PyTorch(Framework):
 
     def __init__(self, module: Any) -> None:
         self._torch = module
+        self._to_dlpack = module.utils.dlpack.to_dlpack
 
     def current_stream(self, array: Any) -> int:
         return self._torch.cuda.current_stream(array.device).cuda_stream if array.is_cuda else 0
@@ -44,7 +45,9 @@ class PyTorch(Framework):
             if like.is_cuda:
                 raise  # Programs catch torch.OutOfMemoryError, to try a smaller batch.
             raise MemoryError(str(error)) from error
-        memory, _ = self._borrow(tensor, stream)
+        if like.is_cuda:
+            return tensor, self._borrow(tensor, stream)[0]
+        memory = _native.Array.of_dlpack(self._to_dlpack(tensor))
         memory.advise_huge_pages()
         return tensor, memory
 
@@ -58,7 +61,7 @@ class PyTorch(Framework):
             if tensor.is_cuda:
                 memory, element = self._borrow_on_gpu(tensor, stream)
             else:
-                memory, element = dlpack.borrow(self._torch.utils.dlpack.to_dlpack(tensor))
+                memory, element = dlpack.borrow(self._to_dlpack(tensor))
             stored_bytes = tensor.untyped_storage().nbytes()
         except RuntimeError as error:
             raise BufferError(f"PyTorch cannot lend the tensor: {error}") from error
