@@ -64,15 +64,14 @@ def compare(client: Client, frames: int, rounds: int, folder: Path) -> None:
     ]
 
     peaks = client.run(peak_bytes)
+    peak = max(peaks.values())
     if not equals_numpy(source, result):
         sys.exit("The result is wrong.")
-    if set(peaks) != workers or max(peaks.values()) > WORKER_LIMIT_BYTES:
+    if set(peaks) != workers or peak > WORKER_LIMIT_BYTES:
         sys.exit("A worker passed its memory limit.")
     theirs, ours = map(statistics.median, zip(*seconds, strict=True))
     print(f"The result, of {nchw.nbytes / 1e6:.0f} MB, equals NumPy's.")
-    print(
-        f"A worker used at most {max(peaks.values()) / 1e6:.0f} MB of {WORKER_LIMIT_BYTES / 1e6:.0f}."
-    )
+    print(f"A worker used at most {peak / 1e6:.0f} MB of {WORKER_LIMIT_BYTES / 1e6:.0f}.")
     print(f"It took {ours:.1f} s with restride, and {theirs:.1f} s with Dask's transpose.")
 
 

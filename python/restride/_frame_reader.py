@@ -27,7 +27,7 @@ class _Lent(NamedTuple):
     strides: Shape
 
     def has_plain_rows(self) -> bool:
-        """Whether each row is dense, and no two overlap. Any pitch, even a negative one, will do."""
+        """Whether each row is dense, and no two overlap. The pitch may even be negative."""
         step = self.element.size_bytes
         for extent, stride in zip(self.shape[:0:-1], self.strides[:0:-1], strict=True):
             if extent > 1 and stride != step:
@@ -136,7 +136,7 @@ class FrameReader:
             step = lent.strides[1]
             if step >= lent.element.size_bytes and lent.pitch_bytes >= step * lent.shape[1]:
                 return _native.Plane(lent.memory, lent.pitch_bytes, step)
-        # I420 has two rows of chroma in each row of its array, so a gap would be in the wrong place.
+        # I420 has two rows of chroma in each row of its array, so a gap would be misplaced.
         has_wrong_gaps = kind == "i420" and lent.pitch_bytes != lent.shape[1]
         if not lent.has_plain_rows() or lent.pitch_bytes < 0 or has_wrong_gaps:
             lent = self._borrow(contiguous(array, dtype=lent.element.name))

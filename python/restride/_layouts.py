@@ -68,7 +68,8 @@ def source_layout(source: Operand, format: str, sizes: Sizes = ()) -> _native.La
     layout = _native.Layout(dtype, format, list(extents.values()))
     if (needed := physical_shape(layout, format)) != source.shape:
         raise ValueError(
-            f'in format "{format}", {extents} has shape {needed}, but the array\'s is {source.shape}'
+            f'in format "{format}", {extents} has shape {needed}, '
+            f"but the array's is {source.shape}"
         )
     strides = source.byte_strides or dense_strides(source.shape, source.element)
     return placed(layout, format, source._replace(byte_strides=strides))

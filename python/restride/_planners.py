@@ -18,7 +18,7 @@ class Task(NamedTuple):
     padding: float
 
     def library_transform(self, letter: str | None) -> _native.Transform | None:
-        return self.transform and _transforms.for_library(self.transform, letter or "C")
+        return _transforms.for_library(self.transform, letter or "C") if self.transform else None
 
 
 Planned = tuple[_native.Plan, Shape]
@@ -39,7 +39,7 @@ def between_formats(task: Task, source_format: str, target_format: str, sizes: S
     source = _layouts.source_layout(task.source, _arguments.text("a format", source_format), sizes)
     extents = source.extents
     letter = channel_letter(task.transform, "".join(extents))
-    channels = task.transform and _transforms.mapped_channels(task.transform)
+    channels = _transforms.mapped_channels(task.transform) if task.transform else None
     if letter is not None and channels is not None:
         extents[letter] = channels
     result, shape = _layouts.result_layout(

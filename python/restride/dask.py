@@ -137,7 +137,7 @@ class _ChunkConverter(NamedTuple):
 def _permute_grid(
     array: Any, converter: _ChunkConverter, outputs: list[_Dimension], chunks: list[Chunks]
 ) -> Any:
-    """Two steps, which Dask fuses: only the first knows a chunk's place, and only the second moves it."""
+    """Two steps, which Dask fuses. Only the first knows a chunk's place; the second moves it."""
 
     def names(dimensions: list[_Dimension], side: str) -> list[str]:
         return [d.axis if d.is_outermost else f"{side}{i}" for i, d in enumerate(dimensions)]

@@ -127,6 +127,7 @@ def torch(monkeypatch):
     module.cuda = types.SimpleNamespace(
         current_stream=lambda device=None: module.stream, device=contextlib.nullcontext
     )
+    module.utils = types.SimpleNamespace(dlpack=types.SimpleNamespace(to_dlpack=None))
     module.autograd = types.SimpleNamespace(
         graph=types.SimpleNamespace(increment_version=module.bumped.append)
     )

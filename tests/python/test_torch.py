@@ -159,7 +159,8 @@ def test_a_loaders_workers_use_one_thread_each_after_the_parent_used_many():
         x = torch.ones(2048, 2048)
         rs.permute(x, threads=4)
         def collate(_):
-            return rs.default_threads(), bool(rs.permute(x).all() and rs.permute(x, threads=2).all())
+            is_right = bool(rs.permute(x).all() and rs.permute(x, threads=2).all())
+            return rs.default_threads(), is_right
         options = {"num_workers": 2, "collate_fn": collate, "multiprocessing_context": "fork"}
         print(*torch.utils.data.DataLoader(range(2), **options))
     """
