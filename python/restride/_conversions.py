@@ -59,7 +59,8 @@ def permute(
     """
     if axes is None:
         return run((_planners.in_order, (True,), dtype, transform, 0), array, out, threads)
-    order = axes if type(axes) is tuple else _arguments.integers("axes", axes)
+    is_plain = type(axes) is tuple and set(map(type, axes)) == {int}
+    order = axes if is_plain else _arguments.integers("axes", axes)
     return run((_planners.by_permutation, (order,), dtype, transform, 0), array, out, threads)
 
 

@@ -114,6 +114,7 @@ def pack(
 
 
 def _frames_of(images: Any, boxes: Iterable[Sequence[int]] | None) -> list[Frame]:
+    images = np.asarray(images) if isinstance(images, memoryview) else images
     is_array = hasattr(images, "shape")
     is_several = len(images.shape) == 4 if is_array else isinstance(images, Iterable)
     if isinstance(images, str | bytes):

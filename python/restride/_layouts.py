@@ -93,7 +93,7 @@ def check_out(out: Operand, element: Element, shape: Shape, gpu: int) -> None:
         )
     if out.element != element:
         raise TypeError(
-            f"out has dtype {out.element}, but the result's is {element}; give dtype= to cast"
+            f"out has dtype {out.element}, but the result's is {element}; make dtype= the same"
         )
     if out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result's is {shape}")

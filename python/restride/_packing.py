@@ -130,6 +130,8 @@ class Colours(NamedTuple):
     def to_pixels(
         self, channels: _native.PixelFormat, tensor: Element, pixel: Element
     ) -> Transform:
+        if _is_integer(pixel) and pixel.name not in ("uint8", "uint16"):
+            raise TypeError(f"pixels must be uint8, uint16 or a float, not {pixel}")
         if _is_integer(tensor):
             return _transforms.dequantise(*self._integer_scale(pixel, tensor))
         return _transforms.denormalise(*self._constants(channels))

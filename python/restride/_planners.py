@@ -30,15 +30,23 @@ def _position(axis: int, rank: int) -> int:
     return axis % rank
 
 
-def channel_letter(transform: Transform | None, axes: str) -> str | None:
+def channel_letter(transform: Transform | None, source: _native.Layout, format: str) -> str | None:
     axis = _transforms.channel_axis(transform)
-    return axes[_position(axis, len(axes))] if isinstance(axis, int) else axis
+    if not isinstance(axis, int):
+        return axis
+    letters = [letter for letter, _, _ in source.dimensions(format)]
+    letter = letters[_position(axis, len(letters))]
+    if letters.count(letter) > 1:
+        raise ValueError(
+            f"axis {axis} is only a part of {letter} in {format}; give axis={letter!r}"
+        )
+    return letter
 
 
 def between_formats(task: Task, source_format: str, target_format: str, sizes: Sizes) -> Planned:
     source = _layouts.source_layout(task.source, _arguments.text("a format", source_format), sizes)
     extents = source.extents
-    letter = channel_letter(task.transform, "".join(extents))
+    letter = channel_letter(task.transform, source, source_format)
     channels = _transforms.mapped_channels(task.transform) if task.transform else None
     if letter is not None and channels is not None:
         extents[letter] = channels

@@ -39,10 +39,22 @@ def _result_element(dtype: Any, transform: Any, source: Operand, out: Operand | 
         return source.element
     if out is not None:
         return out.element
-    last = _transforms.formulas_of(transform)[-1].kind
-    if last in ("normalise", "dequantise") and source.element.name.startswith(("int", "uint")):
-        raise TypeError(f"to {last} {source.element}, give the result's dtype=, such as 'float32'")
+    kinds = [
+        formula.kind for formula in _transforms.formulas_of(transform) if formula.kind != "cast"
+    ]
+    gives_fractions = kinds and kinds[-1] in ("affine", "normalise", "dequantise")
+    if gives_fractions and source.element.name.startswith(("int", "uint")):
+        raise TypeError(
+            f"with {kinds[-1]}() on {source.element}, give the result's dtype=, such as 'float32'"
+        )
     return source.element
+
+
+def _check_castable(source: Element, result: Element) -> None:
+    """The library would take two dtypes of one size that it does not know for the same one."""
+    only_swaps = source == result and source.unusual is None
+    if not only_swaps and not (source.for_library().is_real and result.for_library().is_real):
+        raise TypeError(f"only real numbers can be cast or transformed, not {source} to {result}")
 
 
 def make_job(request: Request, source: Operand, out: Operand | None) -> Job:
@@ -50,6 +62,8 @@ def make_job(request: Request, source: Operand, out: Operand | None) -> Job:
     transform = _transforms.checked_transform(transform)
     padding = _arguments.number("padding", padding)
     element = _result_element(dtype, transform, source, out)
+    if transform is not None or element != source.element:
+        _check_castable(source.element.in_native_order(), element.in_native_order())
     if transform is None and (element != source.element or (padding and element.is_swapped)):
         transform = _transforms.cast()
 

@@ -64,9 +64,12 @@ class Transform:
         The pixel formats are grey, rgb, bgr, rgba, bgra and argb. In a list, -1 is a channel that
         gets `constant`. The transform's constants are in the order of the model's channels.
         """
+        if mapped_channels(self) is not None:
+            raise ValueError("the transform already changes the channels; do it all in one call")
         if not isinstance(source, str):
             sources = _arguments.integers("the channels' sources", source)
-            return self._with("map_channels", sources, _arguments.number("constant", target))
+            # A plan's key cannot tell -0.0 from 0.0, so both are the latter.
+            return self._with("map_channels", sources, _arguments.number("constant", target) + 0.0)
         formats = (_arguments.choice("a pixel format", f, PIXEL_FORMATS) for f in (source, target))
         return self._with("convert_pixels", *formats)
 

@@ -9,6 +9,8 @@ import dask.array as da
 import numpy as np
 
 from . import _conversions, _elements, _layouts, _planners, _running, _transforms
+from ._frameworks.host import as_ndarray
+from ._threads import checked_threads
 from ._transforms import Transform
 
 __all__ = ["convert"]
@@ -40,6 +42,8 @@ def convert(
         raise TypeError(f"the array must be Dask's, not {type(array).__name__}")
     if any(math.isnan(extent) for extent in array.shape):
         raise ValueError("the sizes of the array's chunks are unknown; call compute_chunk_sizes()")
+    as_ndarray(array._meta)  # It refuses masked chunks.
+    threads = None if threads is None else checked_threads(threads)
     whole = _layouts.Operand(_elements.of_numpy(array.dtype), tuple(array.shape), None, -1)
     formats = (source, target, () if sizes is None else _layouts.named_sizes(sizes))
     job = _running.make_job(
@@ -47,7 +51,7 @@ def convert(
     )
     layout = _layouts.source_layout(whole, source, formats[2])
     extents = layout.extents
-    channel = _planners.channel_letter(transform, "".join(extents))
+    channel = _planners.channel_letter(transform, layout, source)
     mapped = transform and _transforms.mapped_channels(transform)
     result_extents = extents | ({channel: mapped} if channel and mapped else {})
     result_layout = _layouts.dense_layout(job.element, result_extents, target)

@@ -122,6 +122,12 @@ def torch(monkeypatch):
         def record_stream(self, stream):
             self.recorded = stream
 
+        def storage_offset(self):
+            return 0
+
+        def untyped_storage(self):
+            return types.SimpleNamespace(nbytes=lambda: self.array.nbytes)
+
     module.Tensor, module.float32 = Tensor, "f4"
     module.empty = lambda shape, dtype, device: Tensor(None, device, shape=shape, dtype=dtype)
     module.cuda = types.SimpleNamespace(

@@ -9,6 +9,7 @@ from support import numbers
 import restride as rs
 
 X = numbers((2, 3, 4, 5))
+PIXELS = np.ones((2, 3), np.uint8)
 
 
 def convert(*formats, **options):
@@ -43,6 +44,24 @@ def planned(*arguments):
         (convert(transform=rs.normalise([0, 0], 1)), ValueError, "2"),
         (convert(transform=rs.normalise(0, 0)), ValueError, "0"),
         (convert(transform=rs.affine([1, 2, 3], 1, axis=4)), ValueError, "out of range"),
+        (lambda _: rs.contiguous(np.ones(2, "m8[s]"), dtype=np.dtype("m8[ms]")), TypeError, "real"),
+        (lambda _: rs.cast().channels("bgr", "rgb").channels("rgb", "rgba"), ValueError, "already"),
+        (
+            lambda _: rs.permute(PIXELS, transform=rs.affine(0, 0.5).then(rs.cast())),
+            TypeError,
+            "dtype=",
+        ),
+        (lambda _: rs.unpack(X, dtype="int8"), TypeError, "pixels must be"),
+        (
+            lambda _: (rs.permute(PIXELS, (1, 0)), rs.permute(PIXELS, (1.0, 0.0))),
+            TypeError,
+            "integer",
+        ),
+        (
+            lambda _: rs.convert(X, "NCH5c", "NCH", transform=rs.affine([1] * 5, 1, axis=-1)),
+            ValueError,
+            "only a part of C",
+        ),
         (convert(padding="zero"), TypeError, "padding must be a number"),
         (convert(threads=0), ValueError, "at least 1"),
         (convert(threads=1.5), TypeError, "threads must be an integer"),
@@ -58,7 +77,7 @@ def planned(*arguments):
         (lambda out: rs.rearrange(X, "n c (h p) w -> n h p w c", p=3, out=out), ValueError, "3"),
         (lambda out: rs.rearrange(X, "n c h w -> n h w c", c="3", out=out), TypeError, "size of c"),
         (lambda out: rs.permute(np.empty((2,) * 13)), ValueError, "limit of 12"),
-        (lambda out: rs.permute(X.astype("c8"), dtype="float32"), ValueError, "c64"),
+        (lambda out: rs.permute(X.astype("c8"), dtype="float32"), TypeError, "complex64"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(call, error, cause):

@@ -20,6 +20,8 @@ class Jax(dlpack.DLPack):
     def read(self, array: Any, stream: int) -> Borrowed:
         if isinstance(array, self._jax.core.Tracer):
             raise TypeError("a traced JAX array has no values; use jax.pure_callback() under jit")
+        if self._jax.dtypes.issubdtype(array.dtype, self._jax.dtypes.extended):
+            raise TypeError(f"a JAX array of {array.dtype} has no plain elements")
         try:
             return super().read(array, stream)
         except RuntimeError as error:
