@@ -54,7 +54,7 @@ def test_a_letterbox_and_its_mapping():
     assert_same(batch[0], expected)
     assert (mapping.scaled, mapping.offset) == ((20, 30), (5, 0))
     assert mapping.to_frame(30, 25) == pytest.approx((90, 60))
-    assert rs.pack(PHOTO, preset="yolo")[0, 0, 0, 0] == np.float32(114) / 255
+    assert rs.pack(PHOTO, preset="yolo")[0, 0, 0, 0] == np.float32(114) / np.float32(255)
 
 
 @pytest.mark.parametrize(
