@@ -1,8 +1,8 @@
 # Everything but the runtime is plain C++, and is built with or without a toolkit.
 add_library(restride_gpu_planner OBJECT EXCLUDE_FROM_ALL
-  backend.cpp describe.cpp pack.cpp pack_frames.cpp queue.cpp system.cpp transfer.cpp
-  plan/byte_tile.cpp plan/frames.cpp plan/host_table.cpp plan/images.cpp plan/narrow.cpp plan/placed_work.cpp
-  plan/rows.cpp plan/scalar_tile.cpp plan/strategies.cpp plan/strips.cpp plan/tile.cpp)
+  backend.cpp describe.cpp many.cpp pack.cpp pack_frames.cpp queue.cpp system.cpp transfer.cpp
+  plan/byte_tile.cpp plan/frames.cpp plan/host_table.cpp plan/images.cpp plan/narrow.cpp plan/nests.cpp
+  plan/placed_work.cpp plan/rows.cpp plan/scalar_tile.cpp plan/strategies.cpp plan/strips.cpp plan/tile.cpp)
 restride_library_target(restride_gpu_planner)
 target_include_directories(restride_gpu_planner PRIVATE ${PROJECT_SOURCE_DIR})
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "cuda/describe.hpp"
+#include "cuda/many.hpp"
 #include "cuda/pack.hpp"
+#include "cuda/plan/nests.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "cuda/transfer.hpp"
 #include "restride/detail/base/float_environment.hpp"
+#include "restride/detail/lower/nests/check.hpp"
 #include "restride/restride.h"
 
 namespace restride {
@@ -45,16 +48,34 @@ const StreamState& stream_of(const Call& call) {
   return given != nullptr ? *given : default_stream;
 }
 
+Status check_pair(const Conversion& conversion, const Route& route, const Queue& queue,
+                  const void* src, void* dst) {
+  RESTRIDE_TRY(queue.check_reachable(advanced(src, route.spans.src.begin),
+                                     route.settings.from != Device::cpu(), "source"));
+  RESTRIDE_TRY(queue.check_reachable(advanced(dst, route.spans.dst.begin),
+                                     route.settings.to != Device::cpu(), "destination"));
+  return check_nests_aligned(conversion, address_of(src), address_of(dst));
+}
+
+Status check_constants(const Recipe* recipe, const Queue& queue) {
+  for (const Operand constants : {of_factors, of_shifts}) {
+    if (recipe == nullptr || !tensor_of(recipe->spec, constants).is_set) continue;
+    const ConstantTensor& tensor = tensor_of(recipe->spec, constants);
+    RESTRIDE_TRY(queue.check_reachable(
+        advanced(tensor.data, byte_span_of(tensor).begin), true,
+        constants == of_factors ? "view of the scales" : "view of the zero points"));
+  }
+  return {};
+}
+
 // A GPU needs no more than one thread to queue its work, so that falls to the first part.
 Status run_route(const Conversion& conversion, const Route& route, const LaunchChoices& choices,
                  const Call& call, const RunOnCpu& run_on_cpu) {
   if (element_count(conversion.to) == 0 || call.part.index != 0) return {};
   Queue queue(stream_of(call), choices);
   RESTRIDE_TRY(queue.open(route.gpu()));
-  RESTRIDE_TRY(queue.check_reachable(advanced(call.src, route.spans.src.begin),
-                                     route.settings.from != Device::cpu(), "source"));
-  RESTRIDE_TRY(queue.check_reachable(advanced(call.dst, route.spans.dst.begin),
-                                     route.settings.to != Device::cpu(), "destination"));
+  RESTRIDE_TRY(check_pair(conversion, route, queue, call.src, call.dst));
+  RESTRIDE_TRY(check_constants(conversion.recipe, queue));
   const DefaultFloatEnvironment environment;  // A transform's constants are worked out on the CPU.
   if (!route.crosses_bus()) return queue.run(conversion, call.src, call.dst);
   return route.transfer.run(conversion, queue, call, run_on_cpu);
@@ -113,6 +134,27 @@ Status GpuBackend::run_once(const Conversion& conversion, const Settings& settin
   Route route;
   RESTRIDE_TRY(find_route(conversion, settings, route));
   return run_route(conversion, route, choices_, call, {settings, nullptr});
+}
+
+Status GpuBackend::run_many(const Conversion& conversion, const Prepared& prepared,
+                            const BufferLists& buffers, const Executor* executor) const {
+  const auto& route = prepared.for_gpu.as<Route>();
+  if (route.crosses_bus()) {
+    return fail(
+        StatusCode::unsupported,
+        "run_many() stays on one device; between the CPU and a GPU, call run() for each pair");
+  }
+  if (element_count(conversion.to) == 0) return {};
+  Queue queue(stream_of({nullptr, nullptr, executor, whole_run}), choices_);
+  RESTRIDE_TRY(queue.open(route.gpu()));
+  for (int64_t i = 0; i < buffers.count; ++i) {
+    const Status checked =
+        check_pair(conversion, route, queue, buffers.sources[i], buffers.destinations[i]);
+    if (!checked.ok()) return fail(checked.code(), "pair {}: {}", {i, checked.message()});
+  }
+  RESTRIDE_TRY(check_constants(conversion.recipe, queue));
+  const DefaultFloatEnvironment environment;
+  return queue_many(conversion, buffers, queue);
 }
 
 Status GpuBackend::pack(const Batch& batch, const Settings& settings, const Call& call) const {

@@ -20,6 +20,8 @@ class GpuBackend final : public DeviceBackend {
              const Call& call) const override;
   Status run_once(const Conversion& conversion, const Settings& settings,
                   const Call& call) const override;
+  Status run_many(const Conversion& conversion, const Prepared& prepared,
+                  const BufferLists& buffers, const Executor* executor) const override;
   Status pack(const Batch& batch, const Settings& settings, const Call& call) const override;
   Status pack_frames(const FrameBatch& batch, const Settings& settings,
                      const Call& call) const override;

@@ -1,5 +1,6 @@
 #include "cuda/describe.hpp"
 
+#include "cuda/plan/nests.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "cuda/queue.hpp"
 #include "restride/detail/base/text_output.hpp"
@@ -52,7 +53,20 @@ const char* describe_launches(const Conversion& conversion, int gpu, const Launc
     }
     return true;
   };
-  lower(conversion, whole_run, WorkPlacer(conversion, aligned, aligned, choices, describe_work));
+  const auto describe_nest = [&](const Launch& launch) {
+    if (++count > max_described_boxes) return false;
+    main_strategy = launch.strategy;
+    most_bytes = INT64_MAX;
+    if (out != nullptr) {
+      add_line(*out, "launch {}: a nest, in {} blocks of {} threads",
+               {count, int64_t{launch.grid.blocks}, int64_t{launch.grid.threads}});
+    }
+    return true;
+  };
+  lower_with_nests(conversion, WorkPlacer(conversion, aligned, aligned, choices, describe_work),
+                   [&](const Nest& nest) {
+                     return launch_nest(conversion, nest, aligned, aligned, choices, describe_nest);
+                   });
   if (out != nullptr && count == 0) add_line(*out, "no elements, so nothing to do");
   if (out != nullptr && count > max_described_boxes) add_line(*out, "and more launches");
   return main_strategy;

@@ -1,5 +1,6 @@
 #include "cuda/queue.hpp"
 
+#include "cuda/plan/nests.hpp"
 #include "cuda/plan/strategies.hpp"
 #include "restride/detail/lower/backend.hpp"
 
@@ -90,19 +91,25 @@ Status Queue::launch_works(const Conversion& conversion, const void* src, void* 
       choose(work, choices_.preferred_strategy, launch);
       return sink(launch);
     };
-    lower_into(WorkPlacer(conversion, address_of(src), address_of(dst), choices_, launch_work));
+    lower_into(WorkPlacer(conversion, address_of(src), address_of(dst), choices_, launch_work),
+               sink);
   });
 }
 
 Status Queue::run(const Conversion& conversion, const void* src, void* dst) const {
-  return launch_works(conversion, src, dst,
-                      [&](Sink<Work> sink) { lower(conversion, whole_run, sink); });
+  return launch_works(conversion, src, dst, [&](Sink<Work> works, Sink<Launch> launches) {
+    lower_with_nests(conversion, works, [&](const Nest& nest) {
+      return launch_nest(conversion, nest, address_of(src), address_of(dst), choices_, launches);
+    });
+  });
 }
 
 Status Queue::fill_padding(const Geometry& to, const Fill& padding, Tail tail, void* dst) const {
   if (!padding.is_written) return {};
   return launch_works({to, to, padding, nullptr}, nullptr, dst,
-                      [&](Sink<Work> sink) { lower_padding(to, tail, whole_run, sink); });
+                      [&](Sink<Work> sink, Sink<Launch> /*launches*/) {
+                        lower_padding(to, tail, whole_run, sink);
+                      });
 }
 
 }  // namespace restride::detail::gpu

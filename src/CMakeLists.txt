@@ -29,8 +29,8 @@ endfunction()
 
 # api/ has the same definitions that are inline without the library. They are in several files, so that
 # a program which links statically gets only those that it uses.
-add_library(restride api/frames.cpp api/images.cpp api/layouts.cpp api/moves.cpp api/transform_plans.cpp
-  api/transforms.cpp api/tuning.cpp c_api.cpp c_arguments.cpp c_frames.cpp
+add_library(restride api/frames.cpp api/images.cpp api/layouts.cpp api/many.cpp api/moves.cpp
+  api/transform_plans.cpp api/transforms.cpp api/tuning.cpp c_api.cpp c_arguments.cpp c_frames.cpp
   tiers/choose.cpp tiers/choose_casts.cpp tiers/choose_resizing.cpp)
 add_library(restride::restride ALIAS restride)
 restride_library_target(restride)

@@ -17,7 +17,8 @@ namespace restride::detail {
 namespace {
 
 static_assert(RESTRIDE_MAX_RANK == max_rank && row_of(dtype::c128)->c_code == RESTRIDE_C128 &&
-              row_of(dtype::f8e8m0fnu)->c_code == RESTRIDE_F8E8M0FNU);
+              row_of(dtype::f8e8m0fnu)->c_code == RESTRIDE_F8E8M0FNU &&
+              row_of(dtype::f4e2m1fn)->c_code == RESTRIDE_F4E2M1FN);
 static_assert(RESTRIDE_DEVICE_ERROR == static_cast<int>(StatusCode::device_error) &&
               RESTRIDE_OUT_OF_MEMORY == static_cast<int>(StatusCode::out_of_memory));
 static_assert(RESTRIDE_STORES_STREAMING == static_cast<int>(Stores::streaming));
@@ -92,10 +93,10 @@ using restride::detail::report;
 const char* restride_version() { return RESTRIDE_VERSION_STRING; }
 
 restride_dtype restride_dlpack_dtype(uint8_t code, uint8_t bits, uint16_t lanes) {
-  if (bits * lanes % 8 != 0) return 0;
   const restride::DType type = restride::detail::dtype_of_dlpack(code, bits, lanes);
   const restride::detail::NamedDType* named = restride::detail::row_of(type);
-  return named != nullptr ? named->c_code : RESTRIDE_OPAQUE(type.bytes);
+  if (named != nullptr) return named->c_code;
+  return bits * lanes % 8 == 0 ? RESTRIDE_OPAQUE(type.bytes) : 0;
 }
 
 restride_code restride_size_bytes(const restride_layout* layout, int64_t* bytes,
@@ -152,6 +153,16 @@ restride_code restride_plan_run_part(const restride_plan* plan, const void* src,
                                      int32_t part, int32_t parts, restride_error* error) {
   if (plan == nullptr) return report(is_null("plan"), error);
   return report(plan->plan.run_part(src, dst, part, parts), error);
+}
+
+restride_code restride_plan_run_many(const restride_plan* plan, const void* const* sources,
+                                     void* const* destinations, int64_t count,
+                                     const restride_stream* stream, restride_error* error) {
+  if (plan == nullptr) return report(is_null("plan"), error);
+  if (stream == nullptr) return report(plan->plan.run_many(sources, destinations, count), error);
+  return report(
+      plan->plan.run_many(sources, destinations, count, restride::detail::stream_of(*stream)),
+      error);
 }
 
 int64_t restride_plan_device_workspace_bytes(const restride_plan* plan) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "restride/detail/element/dtype_table.hpp"
+#include "restride/view.hpp"
 
 namespace restride::detail {
 namespace {
@@ -17,6 +18,32 @@ Layout with_rules(const Layout& plain, Format format, const restride_layout& giv
     has_rules = has_rules || given.pad_multiples[i] != 0 || given.pitches_bytes[i] != 0;
   }
   return has_rules ? plain.as(format) : plain;
+}
+
+Status read_block_scales(const restride_transform& given, int kind, char axis,
+                         Transform& transform) {
+  const auto* blocks = static_cast<const restride_block_scales*>(given.reserved);
+  if (blocks == nullptr) return is_null("pointer to the restride_block_scales");
+  RESTRIDE_TRY(check_reserved(blocks->reserved));
+  const bool has_zero_points =
+      blocks->zero_points != nullptr || blocks->zero_points_layout != nullptr;
+  if ((kind != RESTRIDE_QUANTISE && kind != RESTRIDE_DEQUANTISE) || given.scale_count != 0 ||
+      given.offset_count > (has_zero_points ? 0 : 1)) {
+    return fail(StatusCode::invalid_argument,
+                "RESTRIDE_BY_BLOCKS is for quantising or dequantising, with no list of scales, and "
+                "with one offset or a tensor of zero points");
+  }
+  const ConstView scales(blocks->scales, layout_of(blocks->scales_layout));
+  RESTRIDE_TRY(check_side(scales.layout(), "scales"));
+  BlockScales all(scales, axis, blocks->block);
+  if (given.offset_count == 1) all = all.with_zero_point(given.offsets[0]);
+  if (has_zero_points) {
+    const ConstView zero_points(blocks->zero_points, layout_of(blocks->zero_points_layout));
+    RESTRIDE_TRY(check_side(zero_points.layout(), "zero points"));
+    all = all.with_zero_points(zero_points);
+  }
+  transform = kind == RESTRIDE_QUANTISE ? Transform::quantise(all) : Transform::dequantise(all);
+  return {};
 }
 
 }  // namespace
@@ -84,9 +111,9 @@ Layout layout_of(const restride_layout* given) {
   const Layout dense =
       with_rules(Layout(type, format, IntList(given->extents, given->rank)), format, *given)
           .on(device);
-  return given->has_byte_strides
-             ? dense.with_byte_strides(IntList(given->byte_strides, given->rank))
-             : dense;
+  if (!given->has_byte_strides) return dense;
+  const IntList strides(given->byte_strides, given->rank);
+  return has_4_bits(type) ? dense.with_strides(strides) : dense.with_byte_strides(strides);
 }
 
 Status read_options(const restride_options& given, const Layout& to, Options& options) {
@@ -129,8 +156,9 @@ Status read_transform(const restride_transform& given, Transform& transform) {
   RESTRIDE_TRY(read_values("scales", given.scales, given.scale_count, scales));
   RESTRIDE_TRY(check_count("length of the channel map", given.channel_count));
   RESTRIDE_TRY(check_list("channels", given.channels, given.channel_count));
-  RESTRIDE_TRY(check_reserved(given.reserved));
-  const int kind = given.kind & ~RESTRIDE_NO_SATURATION;
+  const bool has_blocks = (given.kind & RESTRIDE_BY_BLOCKS) != 0;
+  if (!has_blocks) RESTRIDE_TRY(check_reserved(given.reserved));
+  const int kind = given.kind & ~(RESTRIDE_NO_SATURATION | RESTRIDE_BY_BLOCKS);
   if (kind == RESTRIDE_CAST && (given.offsets != nullptr || given.scales != nullptr))
     return fail(StatusCode::invalid_argument,
                 "a cast takes no constants; set the transform's kind");
@@ -152,7 +180,8 @@ Status read_transform(const restride_transform& given, Transform& transform) {
     case RESTRIDE_DEQUANTISE: transform = Transform::dequantise(scales, offsets, axis); break;
     default: return unknown("kind of transform", given.kind);
   }
-  transform = transform.saturate(kind == given.kind);
+  if (has_blocks) RESTRIDE_TRY(read_block_scales(given, kind, axis, transform));
+  transform = transform.saturate((given.kind & RESTRIDE_NO_SATURATION) == 0);
   if (given.exact) transform = transform.exact();
   if (given.channel_count != 0)
     transform = transform.channels(IntList(given.channels, given.channel_count), given.constant);

@@ -6,7 +6,9 @@
 #include "cuda/kernels/byte_tile.hpp"
 #include "cuda/kernels/frames.hpp"
 #include "cuda/kernels/images.hpp"
+#include "cuda/kernels/many_rows.hpp"
 #include "cuda/kernels/narrow.hpp"
+#include "cuda/kernels/nest.hpp"
 #include "cuda/kernels/rows.hpp"
 #include "cuda/kernels/scalar_tile.hpp"
 #include "cuda/kernels/tile.hpp"
@@ -24,7 +26,7 @@ struct Launch {
   Grid grid;
   Elements elements;  // Its table must live until the launch has been queued.
   std::variant<std::monostate, RowsJob, TileJob, ByteTileJob, ScalarTileJob, NarrowJob, ImagesJob,
-               FramesJob>
+               FramesJob, NestJob, ManyRowsJob>
       job;
 };
 

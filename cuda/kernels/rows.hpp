@@ -35,8 +35,9 @@ struct RowsKernel {
   using Value = typename Codec::Value;
   using Values = Value[Codec::steps * Codec::lanes];
 
-  RESTRIDE_DEVICE static void fetch(const RowsJob& job, const Table& table, Index index, Steps src,
-                                    Values& values) {
+  template <class AnyTable>
+  RESTRIDE_DEVICE static void fetch(const RowsJob& job, const AnyTable& table, Index index,
+                                    Steps src, Values& values) {
     const Index position = job.first_loop.divide(index).remainder;
     if (position >= job.data_count) return fill(values, Codec::padding_at(job.padding, position));
     Index channel = 0;
@@ -51,16 +52,24 @@ struct RowsKernel {
     Codec::convert(table, channel, values);
   }
 
+  // `shift` leads from the job's buffers to the thread's.
+  template <class AnyTable>
+  RESTRIDE_DEVICE static void run_thread(const RowsJob& job, const AnyTable& table, Index index,
+                                         Offsets shift) {
+    const StripWalk& walk = job.walk;
+    if (index >= walk.threads.count()) return;
+    const Offsets at = walk.threads.locate(index);
+    const Address src = moved(moved(job.src, shift.src_bytes), at.src_bytes);
+    const Address dst = moved(moved(job.dst, shift.dst_bytes), at.dst_bytes);
+    const Index steps = walk.steps_at(index);
+    Values values;
+    fetch(job, table, index, {src, walk.src_step_bytes, steps}, values);
+    Codec::write(table, Steps{dst, walk.dst_step_bytes, steps}, values);
+  }
+
   RESTRIDE_DEVICE static void run(const RowsJob& job, const Table& table) {
     for_each_thread([&job, &table](Index thread) {
-      const StripWalk& walk = job.walk;
-      const Index index = block_index() * block_threads + thread;
-      if (index >= walk.threads.count()) return;
-      const Offsets at = walk.threads.locate(index);
-      const Index steps = walk.steps_at(index);
-      Values values;
-      fetch(job, table, index, {moved(job.src, at.src_bytes), walk.src_step_bytes, steps}, values);
-      Codec::write(table, Steps{moved(job.dst, at.dst_bytes), walk.dst_step_bytes, steps}, values);
+      run_thread(job, table, block_index() * block_threads + thread, {0, 0});
     });
   }
 };

@@ -58,7 +58,7 @@ ByteRange exact_span_of(const Geometry& geometry) {
   const auto is_whole = [](const Axis& axis) { return padded_extent(axis) == slot_count(axis); };
   if (element_count(geometry) == 0 ||
       std::all_of(geometry.axes.begin(), geometry.axes.end(), is_whole))
-    return span_of(geometry);
+    return byte_span_of(geometry);
   ByteRange span{INT64_MAX, INT64_MIN};
   for_each_box(geometry, true, [&](const Box& box) {
     int64_t end = box.dst_offset_bytes + box.unit_bytes;
@@ -66,7 +66,7 @@ ByteRange exact_span_of(const Geometry& geometry) {
     span = {lesser(span.begin, box.dst_offset_bytes), greater(span.end, end)};
     return true;
   });
-  return span;
+  return in_whole_bytes(span, geometry.dtype);
 }
 
 WorkPlacer::WorkPlacer(const Conversion& conversion, Address src, Address dst,

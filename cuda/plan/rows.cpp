@@ -22,8 +22,12 @@ bool can_cast_vectors(const PlacedWork& work, const Elements& elements) {
 }  // namespace
 
 std::optional<double> prepare_rows(const PlacedWork& work, Launch& launch) {
+  return prepare_rows_of_lanes(work, can_cast_vectors(work, work.elements()) ? rows_cast_lanes : 1,
+                               launch);
+}
+
+double prepare_rows_of_lanes(const PlacedWork& work, int64_t lanes, Launch& launch) {
   launch.elements = work.elements();
-  const int64_t lanes = can_cast_vectors(work, launch.elements) ? rows_cast_lanes : 1;
   launch.elements.lanes = static_cast<Index>(lanes);
   WorkLoops loops = work.loops;
   loops[0] = {{loops[0].count / lanes, loops[0].src_step_bytes * lanes, work.dst_bytes * lanes},

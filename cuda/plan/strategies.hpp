@@ -14,6 +14,9 @@ std::optional<double> prepare_byte_tile(const PlacedWork& work, Launch& launch);
 std::optional<double> prepare_scalar_tile(const PlacedWork& work, Launch& launch);
 std::optional<double> prepare_rows(const PlacedWork& work, Launch& launch);
 
+// The last, with so many elements to an access.
+double prepare_rows_of_lanes(const PlacedWork& work, int64_t lanes, Launch& launch);
+
 // Takes `preferred` if that is not null and fits. Otherwise it takes the first strategy whose
 // estimate is near a copy's, or failing that the cheapest.
 void choose(const PlacedWork& work, const char* preferred, Launch& launch);

@@ -27,10 +27,13 @@ struct DType {
     float8_e4m3fnuz,
     float8_e5m2fnuz,
     float8_e8m0fnu,
+    int4,
+    uint4,
+    float4_e2m1fn,
   };
 
   Kind kind;
-  int64_t bytes;  ///< The size of one element.
+  int64_t bytes;  ///< The size of one element, or of two that have 4 bits.
 
   friend constexpr bool operator==(DType a, DType b) {
     return a.kind == b.kind && a.bytes == b.bytes;
@@ -67,6 +70,11 @@ inline constexpr DType f8e4m3b11fnuz{DType::Kind::float8_e4m3b11fnuz, 1};
 inline constexpr DType f8e4m3fnuz{DType::Kind::float8_e4m3fnuz, 1};
 inline constexpr DType f8e5m2fnuz{DType::Kind::float8_e5m2fnuz, 1};
 inline constexpr DType f8e8m0fnu{DType::Kind::float8_e8m0fnu, 1};
+
+/// Two to a byte, the low half first, as ONNX and DLPack pack them.
+inline constexpr DType i4{DType::Kind::int4, 1};
+inline constexpr DType u4{DType::Kind::uint4, 1};
+inline constexpr DType f4e2m1fn{DType::Kind::float4_e2m1fn, 1};  ///< Up to 6, with no NaN.
 
 /// Elements of any size that are moved and never interpreted.
 RESTRIDE_PER_ISA constexpr DType opaque(int64_t bytes) { return {DType::Kind::opaque, bytes}; }

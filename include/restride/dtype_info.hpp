@@ -26,7 +26,10 @@ RESTRIDE_PER_ISA constexpr std::optional<DType> named(std::string_view name) {
   return row != nullptr ? std::optional(row->dtype) : std::nullopt;
 }
 
-/// Whether a Transform can read and write it.
+/// Of one element.
+RESTRIDE_PER_ISA constexpr int64_t bits(DType type) { return detail::bits_of(type); }
+
+/// Whether every Transform can read and write it. 4-bit elements take only some.
 RESTRIDE_PER_ISA constexpr bool is_real(DType type) { return detail::is_real(type); }
 
 /// bool is not an integer.

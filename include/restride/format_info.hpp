@@ -123,7 +123,7 @@ inline Layout layout_of_physical_shape(DType dtype, const Format& format, const 
 
 /// A layout that was made with `format`, with these strides in bytes for its physical shape, as a
 /// slice of a NumPy array has them. Unlike Layout::with_byte_strides(), it keeps blocks and
-/// padding.
+/// padding. For 4-bit elements the strides count those.
 inline Layout with_physical_strides(Layout layout, const Format& format,
                                     const std::vector<int64_t>& byte_strides) {
   if (!layout.ok()) return layout;

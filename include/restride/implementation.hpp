@@ -28,4 +28,5 @@
 #include "restride/detail/api/plan_transform.hpp"
 #include "restride/detail/api/rearrange.hpp"
 #include "restride/detail/api/rearrange_transform.hpp"
+#include "restride/detail/api/run_many.hpp"
 #include "restride/detail/api/tuning.hpp"

@@ -23,6 +23,15 @@ class Layout {
     return result;
   }
 
+  RESTRIDE_PER_ISA constexpr int64_t stride_in(int64_t unit, char axis) const {
+    const int index = ok() ? detail::find_axis(geometry(), axis) : -1;
+    if (index < 0) return 0;
+    detail::Axis found = geometry().axes[index];
+    detail::coalesce(found);
+    const int64_t stride = found.digits[0].stride_bytes;
+    return found.digits.size() == 1 && stride % unit == 0 ? stride / unit : 0;
+  }
+
  public:
   /// A single byte, with no axes.
   RESTRIDE_PER_ISA constexpr Layout() : state_{{}, {dtype::u8, 0, 1, {}}, Device::cpu()} {}
@@ -62,17 +71,12 @@ class Layout {
   /// where no one number says that: for an axis that is absent or blocked, or whose stride in bytes
   /// is not a whole number of elements.
   RESTRIDE_PER_ISA constexpr int64_t stride(char axis) const {
-    const int64_t bytes = byte_stride(axis);
-    return bytes != 0 && bytes % dtype().bytes == 0 ? bytes / dtype().bytes : 0;
+    return stride_in(dtype().bytes, axis);
   }
 
-  /// The same in bytes.
+  /// The same in bytes. It is 0 for the axis along which 4-bit elements share them.
   RESTRIDE_PER_ISA constexpr int64_t byte_stride(char axis) const {
-    const int index = ok() ? detail::find_axis(geometry(), axis) : -1;
-    if (index < 0) return 0;
-    detail::Axis found = geometry().axes[index];
-    detail::coalesce(found);
-    return found.digits.size() == 1 ? found.digits[0].stride_bytes : 0;
+    return stride_in(detail::units_per_byte(dtype()), axis);
   }
 
   /// Axes are named by their letters.
@@ -89,16 +93,19 @@ class Layout {
   /// The bytes to allocate behind the pointer, with padding and pitch. Crops and other reshapes
   /// keep the size of the buffer that they look into. Negative strides also reach bytes before the
   /// pointer, which are not counted. 0 for a failed layout.
-  constexpr int64_t size_bytes() const { return ok() ? geometry().size_bytes : 0; }
+  RESTRIDE_PER_ISA constexpr int64_t size_bytes() const {
+    return ok() ? detail::in_whole_bytes({0, geometry().size_bytes}, dtype()).end : 0;
+  }
 
-  /// From the pointer to the element at `coordinates`, which must be within the extents.
+  /// From the pointer to the first byte of the element at `coordinates`, which must be within the
+  /// extents.
   RESTRIDE_PER_ISA constexpr int64_t offset_bytes(const IntList& coordinates) const {
     int64_t offset = geometry().offset_bytes;
     for (int i = 0; ok() && i < rank(); ++i) {
       const detail::Axis& axis = geometry().axes[i];
       offset += detail::slot_offset_bytes(axis, axis.first + coordinates[i]);
     }
-    return offset;
+    return detail::in_whole_bytes({offset, offset}, dtype()).begin;
   }
 
   /// A fresh layout with the same dtype, extents and device in another format.
@@ -145,9 +152,9 @@ class Layout {
     return edited(detail::set_strides, strides, dtype().bytes);
   }
 
-  /// With these strides in bytes, as NumPy and OpenCV count.
+  /// With these strides in bytes, as NumPy and OpenCV count. It is not for 4-bit elements.
   [[nodiscard]] RESTRIDE_PER_ISA constexpr Layout with_byte_strides(const IntList& strides) const {
-    return edited(detail::set_strides, strides, 1);
+    return edited(detail::set_byte_strides, strides);
   }
 
   /// The elements [begin, end) of an axis. It keeps the padding that it touches.

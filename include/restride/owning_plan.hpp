@@ -54,6 +54,7 @@ class OwningPlan : private Plan {
   using Plan::max_parts;
   using Plan::ok;
   using Plan::run;
+  using Plan::run_many;
   using Plan::run_part;
   using Plan::status;
   using Plan::strategy;

@@ -13,8 +13,9 @@ namespace restride {
 /// A conversion that has been checked and prepared, for any number of runs.
 ///
 /// A plan is an immutable value that binds no buffers and uses no heap; it refers only to a long
-/// list of Values, as an OwningPlan does not. Threads can share it. Running it does not allocate,
-/// lock or throw. A plan that could not be made holds the error, and returns it from every run.
+/// list of Values, as an OwningPlan does not, and to BlockScales' memory. Threads can share it.
+/// Running it does not allocate, lock or throw. A plan that could not be made holds the error, and
+/// returns it from every run.
 class Plan {
  public:
   /// A plan whose runs fail, until another is assigned to it.
@@ -40,6 +41,17 @@ class Plan {
   /// Does share `part` of `parts`, counting from 0. The shares write different bytes, so they can
   /// run at once, and together they do what run() does.
   RESTRIDE_API Status run_part(const void* src, void* dst, int part, int parts) const;
+
+  /// Does what run() would for each pair sources[i] and destinations[i], such as the pages of a
+  /// cache. Threads share the pairs, and a GPU takes up to 128 in one launch. The lists themselves
+  /// are in the CPU's memory, and are not needed after the call.
+  ///
+  /// Each pair is checked before any is written. That no destination shares bytes with another
+  /// pair's buffers is left to the caller, as it is for runs on several threads.
+  RESTRIDE_API Status run_many(const void* const* sources, void* const* destinations,
+                               int64_t count) const;
+  RESTRIDE_API Status run_many(const void* const* sources, void* const* destinations, int64_t count,
+                               const Executor& executor) const;
 
   /// The most parts that are each large enough to be worth a thread. At least 1.
   int max_parts() const { return state_.prepared.max_parts; }
@@ -93,4 +105,5 @@ RESTRIDE_API Plan make_plan(int64_t element_bytes, const IntList& shape, const I
 #ifndef RESTRIDE_COMPILED
 #include "restride/detail/api/plan.hpp"
 #include "restride/detail/api/plan_transform.hpp"
+#include "restride/detail/api/run_many.hpp"
 #endif

@@ -2,8 +2,8 @@
 //
 // A tensor is a pointer and a restride_layout. An optional field that is zero asks for the default,
 // so initialise structs with designators. They never change: a later release adds functions, or
-// gives a meaning to `reserved`, which must be null. The guarantees and limits are those of the C++
-// API.
+// gives a meaning to `reserved`, which must otherwise be null. The guarantees and limits are those
+// of the C++ API.
 #ifndef RESTRIDE_RESTRIDE_H
 #define RESTRIDE_RESTRIDE_H
 
@@ -67,7 +67,11 @@ enum {
   RESTRIDE_F8E4M3B11FNUZ,
   RESTRIDE_F8E4M3FNUZ,
   RESTRIDE_F8E5M2FNUZ,
-  RESTRIDE_F8E8M0FNU
+  RESTRIDE_F8E8M0FNU,
+  // Two to a byte, the low half first. Their `byte_strides` count elements.
+  RESTRIDE_I4 = 48,
+  RESTRIDE_U4,
+  RESTRIDE_F4E2M1FN
 };
 #define RESTRIDE_OPAQUE(bytes) (-(restride_dtype)(bytes))
 
@@ -107,8 +111,25 @@ enum {
   RESTRIDE_QUANTIZE = RESTRIDE_QUANTISE,
   RESTRIDE_DEQUANTIZE = RESTRIDE_DEQUANTISE,
   /// Add this to a kind, and a number too large for an 8-bit float becomes infinity, or else NaN.
-  RESTRIDE_NO_SATURATION = 0x100
+  RESTRIDE_NO_SATURATION = 0x100,
+  /// Add this to RESTRIDE_QUANTISE or RESTRIDE_DEQUANTISE, and point the transform's `reserved` at
+  /// a restride_block_scales. The blocks are along its `axis`. It has no `scales`, and one offset
+  /// at most.
+  RESTRIDE_BY_BLOCKS = 0x200
 };
+
+/// A scale for each block along one axis and each index along the others, as in ONNX's
+/// QuantizeLinear. The two tensors are on the data's device. A plan does not copy them: each run
+/// reads them anew.
+typedef struct restride_block_scales {
+  int64_t block;
+  const void* scales;
+  const restride_layout* scales_layout;
+  const void* zero_points;
+  const restride_layout*
+      zero_points_layout;  ///< Without it, the transform's offset serves all blocks.
+  const void* reserved;
+} restride_block_scales;
 
 /// The scale that a mean and a deviation are given in. There is no default.
 enum {
@@ -173,8 +194,8 @@ RESTRIDE_EXPORT const char* restride_version(void);
 /// A GPU, numbered as cudaSetDevice() does. Link restride::cuda for this.
 RESTRIDE_EXPORT restride_device restride_cuda_device(int32_t index);
 
-/// The dtype of a DLDataType's three numbers. One that has no name here is opaque, and one that is
-/// not a whole number of bytes gives 0.
+/// The dtype of a DLDataType's three numbers. One that has no name here is opaque, or gives 0
+/// if it is not a whole number of bytes.
 RESTRIDE_EXPORT restride_dtype restride_dlpack_dtype(uint8_t code, uint8_t bits, uint16_t lanes);
 
 /// The bytes to allocate behind the pointer, with padding. Negative strides reach before it too.
@@ -193,7 +214,8 @@ RESTRIDE_EXPORT restride_code restride_permute(const void* src, void* dst, int64
                                                int32_t rank, const int64_t* shape,
                                                const int64_t* axes, restride_error* error);
 
-/// The plan refers to none of the arguments. On failure `*plan` is null.
+/// The plan refers to none of the arguments, but for block scales' memory. On failure `*plan` is
+/// null.
 RESTRIDE_EXPORT restride_code restride_plan_create(const restride_layout* from,
                                                    const restride_layout* to,
                                                    const restride_options* options,
@@ -219,6 +241,14 @@ RESTRIDE_EXPORT int32_t restride_plan_max_parts(const restride_plan* plan);
 /// Does share `part` of `parts`, counting from 0. The shares can run at once, on your own threads.
 RESTRIDE_EXPORT restride_code restride_plan_run_part(const restride_plan* plan, const void* src,
                                                      void* dst, int32_t part, int32_t parts,
+                                                     restride_error* error);
+
+/// Runs the plan on each pair sources[i] and destinations[i], such as the pages of a cache. No
+/// destination may share bytes with another pair. `stream` is null for the CPU, or a GPU's default.
+RESTRIDE_EXPORT restride_code restride_plan_run_many(const restride_plan* plan,
+                                                     const void* const* sources,
+                                                     void* const* destinations, int64_t count,
+                                                     const restride_stream* stream,
                                                      restride_error* error);
 
 /// What a conversion between the CPU and a GPU needs from its stream. Other plans need none.

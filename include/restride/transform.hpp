@@ -1,5 +1,6 @@
 #pragma once
 
+#include "restride/block_scales.hpp"
 #include "restride/dtype.hpp"
 #include "restride/format.hpp"
 #include "restride/int_list.hpp"
@@ -52,7 +53,8 @@ struct TransformSpec {
   char axis;
   bool saturates;
   ChannelMap map;
-  const char* flaw;  // Why then() could not do as asked, or null.
+  const char* flaw;       // Why then() could not do as asked, or null.
+  BlockConstants blocks;  // In place of the first action's factor, if it has any.
 };
 
 inline namespace RESTRIDE_ISA {
@@ -63,6 +65,8 @@ constexpr bool is_per_channel(const TransformSpec& spec) {
   }
   return false;
 }
+
+constexpr bool has_block_scales(const TransformSpec& spec) { return spec.blocks.scales.is_set; }
 
 constexpr bool has_channel_axis(const TransformSpec& spec) {
   return is_per_channel(spec) || spec.map.is_set;
@@ -75,6 +79,7 @@ constexpr void describe_source(TransformSpec& spec, bool source) {
 
 constexpr const char* flaw_of_chain(const TransformSpec& a, const TransformSpec& b) {
   if (a.flaw != nullptr || b.flaw != nullptr) return a.flaw != nullptr ? a.flaw : b.flaw;
+  if (has_block_scales(a) || has_block_scales(b)) return "block scales cannot be part of a chain";
   if (a.action_count + b.action_count > max_actions) return "a chain has at most 3 transforms";
   if (a.actions[a.action_count - 1].kind == Action::Kind::quantise)
     return "only the last transform of a chain can quantise";
@@ -158,7 +163,21 @@ class Transform {
     return {Kind::dequantise, zero_point, scale, Units::pixels, axis};
   }
 
-  /// The same four in American spelling.
+  /// The same two with a scale for each block. They always divide, as ONNX's QuantizeLinear does.
+  RESTRIDE_PER_ISA static constexpr Transform quantise(const BlockScales& scales) {
+    return {Kind::quantise, detail::Access::state(scales)};
+  }
+  RESTRIDE_PER_ISA static constexpr Transform dequantise(const BlockScales& scales) {
+    return {Kind::dequantise, detail::Access::state(scales)};
+  }
+
+  /// The same in American spelling.
+  RESTRIDE_PER_ISA static constexpr Transform quantize(const BlockScales& scales) {
+    return quantise(scales);
+  }
+  RESTRIDE_PER_ISA static constexpr Transform dequantize(const BlockScales& scales) {
+    return dequantise(scales);
+  }
   RESTRIDE_PER_ISA static constexpr Transform normalize(Values mean RESTRIDE_LIFETIME_BOUND,
                                                         Values deviation RESTRIDE_LIFETIME_BOUND,
                                                         Units units, char axis = 'C') {
@@ -253,7 +272,14 @@ class Transform {
                detail::upper_case(axis),
                true,
                {},
-               nullptr} {}
+               nullptr,
+               {}} {}
+
+  RESTRIDE_PER_ISA constexpr Transform(Kind kind, const detail::BlockConstants& blocks)
+      : Transform(kind, blocks.zero_point, 1, Units::pixels, blocks.axis) {
+    state_.actions[0].exact = true;
+    state_.blocks = blocks;
+  }
 
   detail::TransformSpec state_;
 };

@@ -102,15 +102,19 @@ constexpr int route_count = std::size(routes);
 }  // namespace
 
 // With no common factor, the two remainders of a seed go through every combination.
-static_assert(kernel_tour_rounds == type_choices * (route_count + 2) &&
-              detail::gcd(type_choices, route_count + 2) == 1);
+static_assert(kernel_tour_rounds == type_choices * (route_count + 4) &&
+              detail::gcd(type_choices, route_count + 4) == 1);
 
 std::string try_each_kernel(int seed, Tally& tally) {
   Random random(static_cast<std::uint64_t>(seed));
   const Types types = types_for(random, seed % type_choices);
-  const int route = seed % (route_count + 2);
+  const int route = seed % (route_count + 4);
   if (route < route_count) return try_route(random, routes[route], types, tally);
   if (route == route_count) return try_pack(random, types, tally);
+  if (route == route_count + 1) return try_random_weights(seed, tally);
+  if (route == route_count + 2)
+    return try_pages(random, types.from, types.to,
+                     types.converts ? std::optional(types.transform()) : std::nullopt, tally);
   return try_frames_into(random, types.converts ? types.to : dtype::u8, types.transform(),
                          types.misalignment, tally);
 }

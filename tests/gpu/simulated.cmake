@@ -6,7 +6,8 @@ restride_enable_warnings(restride_cuda_simulated)
 
 restride_add_tests(restride-gpu-tests LABEL cuda-sim
   gpu/api_test.cpp gpu/c_api_test.cpp gpu/executor_test.cpp gpu/frame_trials.cpp gpu/frames_test.cpp
-  gpu/kernel_tour.cpp gpu/pitfall_test.cpp gpu/property_test.cpp gpu/stack_test.cpp gpu/trials.cpp)
+  gpu/kernel_tour.cpp gpu/pitfall_test.cpp gpu/property_test.cpp gpu/stack_test.cpp gpu/trials.cpp
+  gpu/weight_trials.cpp)
 target_compile_definitions(restride-gpu-tests PRIVATE $<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>)
 target_link_libraries(restride-gpu-tests PRIVATE restride_cuda_simulated)
 if(NOT MSVC)

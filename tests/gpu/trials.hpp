@@ -43,8 +43,13 @@ std::string try_random_frames(int seed, Tally& tally);
 std::string try_frames_into(Random& random, DType type, const Transform& transform,
                             int64_t misalignment, Tally& tally);
 
+std::string try_random_weights(int seed, Tally& tally);
+std::string try_random_pages(int seed, Tally& tally);
+std::string try_pages(Random& random, DType from, DType to,
+                      const std::optional<Transform>& transform, Tally& tally);
+
 // So many rounds of this launch every kernel.
-inline constexpr int kernel_tour_rounds = 153;
+inline constexpr int kernel_tour_rounds = 187;
 std::string try_each_kernel(int seed, Tally& tally);
 
 // A small conversion that a strategy takes, between two buffers of example_bytes.

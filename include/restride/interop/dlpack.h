@@ -44,7 +44,8 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
     return restride_detail_refuse(RESTRIDE_UNSUPPORTED, "unsupported device type",
                                   (int)tensor->device.device_type, error);
   }
-  if (bits == 0 || bits % 8 != 0) {
+  result.dtype = restride_dlpack_dtype(tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
+  if (result.dtype == 0) {
     return restride_detail_refuse(bits == 0 ? RESTRIDE_INVALID_ARGUMENT : RESTRIDE_UNSUPPORTED,
                                   "element size in bits", bits, error);
   }
@@ -55,11 +56,11 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
                                   tensor->ndim, error);
   }
 
-  result.dtype = restride_dlpack_dtype(tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
   result.format = axes;
   result.rank = tensor->ndim;
   result.has_byte_strides = true;
-  const int64_t most = INT64_MAX / (bits / 8);
+  const int64_t unit = (bits + 7) / 8;  // The strides of 4-bit elements count those.
+  const int64_t most = INT64_MAX / unit;
   bool is_empty = false;
   for (int i = 0; i < tensor->ndim; ++i) is_empty = is_empty || tensor->shape[i] == 0;
   int64_t dense = 1;  // Null strides mean row-major.
@@ -70,7 +71,7 @@ static inline restride_code restride_from_dlpack(const DLTensor* tensor, const c
     if (stride > most || stride < -most)
       return restride_detail_refuse(RESTRIDE_OVERFLOW, "axis whose stride overflows", i, error);
     result.extents[i] = extent;
-    result.byte_strides[i] = stride * (bits / 8);
+    result.byte_strides[i] = stride * unit;
     if (extent > 1) dense = dense <= most / extent ? dense * extent : most;
   }
   int64_t bytes = 0;
@@ -94,8 +95,14 @@ static inline restride_code restride_from_dlpack_versioned(
   }
   if (tensor != NULL && is_destination && (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0)
     return restride_detail_refuse(RESTRIDE_INVALID_ARGUMENT, "read-only flag", 1, error);
-  return restride_from_dlpack(tensor != NULL ? &tensor->dl_tensor : NULL, axes, data, layout,
-                              error);
+  const restride_code code =
+      restride_from_dlpack(tensor != NULL ? &tensor->dl_tensor : NULL, axes, data, layout, error);
+  // Each 4-bit element then has a byte to itself. By number, since DLPack 1.0 lacks the name.
+  const uint64_t padded = 4;
+  if (code == RESTRIDE_OK && (tensor->flags & padded) != 0 && layout->dtype >= RESTRIDE_I4) {
+    for (int i = 0; i < layout->rank; ++i) layout->byte_strides[i] *= 2;
+  }
+  return code;
 }
 
 #endif

@@ -44,10 +44,12 @@ inline Status device_of_dlpack(const DLTensor& tensor, Device& device) {
               {type});
 }
 
-inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
+// `is_padded` is DLPack's flag for 4-bit elements that each have a byte to themselves.
+inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes, bool is_padded) {
   Device device = Device::cpu();
   if (const Status found = device_of_dlpack(tensor, device); !found.ok()) return Layout(found);
-  if (tensor.dtype.bits * tensor.dtype.lanes % 8 != 0) {
+  const DType type = dtype_of_dlpack(tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes);
+  if (tensor.dtype.bits * tensor.dtype.lanes % 8 != 0 && !has_4_bits(type)) {
     return Layout(fail(StatusCode::unsupported,
                        "the DLPack tensor's elements have {} bits, not whole bytes",
                        {tensor.dtype.bits * tensor.dtype.lanes}));
@@ -64,10 +66,18 @@ inline Layout layout_of_dlpack(const DLTensor& tensor, const Format& axes) {
     dense[i] =
         i + 1 == tensor.ndim ? 1 : saturating_product(dense[i + 1], greater(shape[i + 1], 0));
   }
-  return Layout(dtype_of_dlpack(tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes), axes,
-                shape)
-      .with_strides(IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim))
-      .on(device);
+  IntList strides;
+  for (const int64_t stride :
+       IntList(tensor.strides != nullptr ? tensor.strides : dense, tensor.ndim))
+    strides.push_back(is_padded && has_4_bits(type) ? 2 * clamp(stride, -max_bytes, max_bytes)
+                                                    : stride);
+  return Layout(type, axes, shape).with_strides(strides).on(device);
+}
+
+inline View view_of_dlpack(const DLTensor& tensor, const Format& axes, bool is_padded) {
+  auto* data = static_cast<Byte*>(tensor.data);
+  return {data == nullptr ? nullptr : data + tensor.byte_offset,
+          layout_of_dlpack(tensor, axes, is_padded)};
 }
 
 // A managed tensor with the arrays that it points to.
@@ -88,7 +98,7 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
   const NamedDType* named = row_of(geometry.dtype);
   if (named == nullptr) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
   tensor.dtype = {static_cast<std::uint8_t>(named->dlpack_code),
-                  static_cast<std::uint8_t>(8 * bytes), 1};
+                  static_cast<std::uint8_t>(bits_of(geometry.dtype)), 1};
   for (int i = 0; i < geometry.axes.size(); ++i) {
     Axis& axis = geometry.axes[i];
     canonicalise(axis, geometry.offset_bytes);
@@ -100,9 +110,13 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
     exported.shape[i] = axis.extent;
     exported.strides[i] = stride_bytes / bytes;
   }
+  const int64_t per_byte = units_per_byte(geometry.dtype);
+  if (geometry.offset_bytes % per_byte != 0)
+    return fail(StatusCode::unsupported, "a DLPack tensor cannot start in the middle of a byte");
   // The offset goes into the pointer: it may be negative, and not every consumer adds byte_offset.
   const auto* data = static_cast<const Byte*>(source.data());
-  tensor.data = data == nullptr ? nullptr : const_cast<Byte*>(data + geometry.offset_bytes);
+  tensor.data =
+      data == nullptr ? nullptr : const_cast<Byte*>(data + geometry.offset_bytes / per_byte);
   tensor.device = {source.device() == Device::cpu() ? kDLCPU : kDLCUDA, source.device().index()};
   tensor.ndim = geometry.axes.size();
   tensor.shape = exported.shape;
@@ -139,9 +153,7 @@ inline namespace RESTRIDE_DLPACK {
 /// memory on cuda:0; `.on(Device::cuda(n))` chooses another GPU to convert it. Without
 /// restride::cuda, managed memory is converted by the CPU.
 inline View view(const DLTensor& tensor, const Format& axes) {
-  auto* data = static_cast<detail::Byte*>(tensor.data);
-  return {data == nullptr ? nullptr : data + tensor.byte_offset,
-          detail::layout_of_dlpack(tensor, axes)};
+  return detail::view_of_dlpack(tensor, axes, false);
 }
 
 inline View view(const DLManagedTensor& tensor, const Format& axes) {
@@ -158,7 +170,9 @@ inline Status to_dlpack(const View& source, DLManagedTensor*& tensor, Release re
 
 /// For a source: it works whether or not the tensor is read-only.
 inline ConstView const_view(const DLManagedTensorVersioned& tensor, const Format& axes) {
-  if (tensor.version.major == DLPACK_MAJOR_VERSION) return view(tensor.dl_tensor, axes);
+  constexpr std::uint64_t padded = 4;  // By number, since DLPack 1.0 lacks the name.
+  if (tensor.version.major == DLPACK_MAJOR_VERSION)
+    return detail::view_of_dlpack(tensor.dl_tensor, axes, (tensor.flags & padded) != 0);
   return {nullptr, Layout(detail::fail(StatusCode::unsupported,
                                        "the DLPack tensor has major version {}, not {}",
                                        {int64_t{tensor.version.major}, DLPACK_MAJOR_VERSION}))};

@@ -166,10 +166,55 @@ void add_normalising(Cases& cases, DType type) {
   };
 }
 
+// 256 x 2048 weights. Their f16 scales follow them in the same buffer.
+Counts count_blocks(DType from_type, DType to_type, char axis, const char* format) {
+  const Layout from(from_type, "KN", {256, 2048});
+  const Layout to = from.as(format, to_type);
+  const Layout per_block(dtype::f16, "KN", {axis == 'K' ? 8 : 256, axis == 'K' ? 2048 : 64});
+  return count(from.size_bytes() + per_block.size_bytes(), to.size_bytes(),
+               [&](const void* src, void* dst, Device device) {
+                 const ConstView tensor(static_cast<const char*>(src) + from.size_bytes(),
+                                        per_block.on(device));
+                 const BlockScales blocks = BlockScales(tensor, axis, 32).with_zero_point(8);
+                 const Transform transform = to_type == dtype::u4 ? Transform::quantise(blocks)
+                                                                  : Transform::dequantise(blocks);
+                 require(convert(view(src, from.on(device)), view(dst, to.on(device)), transform));
+               });
+}
+
+Counts count_pages() {
+  constexpr int64_t pages = 128;
+  const Layout page(dtype::f16, "SHD", {16, 2, 128});
+  const int64_t bytes = page.size_bytes();
+  return count(pages * bytes, pages * bytes, [&](const void* src, void* dst, Device device) {
+    std::vector<const void*> sources;
+    std::vector<void*> destinations;
+    for (int64_t i = 0; i < pages; ++i) {
+      sources.push_back(static_cast<const char*>(src) + i * 37 % pages * bytes);
+      destinations.push_back(static_cast<char*>(dst) + i * bytes);
+    }
+    require(make_plan(page.on(device), page.as("HSD").on(device))
+                .run_many(sources.data(), destinations.data(), pages));
+  });
+}
+
+void add_weights(Cases& cases) {
+  add_move(cases, "tile_u4", {dtype::u4, "KN", {512, 2048}}, "NK");
+  for (const DType type : {dtype::u4, dtype::u8}) {
+    const std::string name = "dequantise_" + dtype::name(type);
+    cases[name] = [=] { return count_blocks(type, dtype::f16, 'N', "KN"); };
+    cases[name + "_down"] = [=] { return count_blocks(type, dtype::f16, 'K', "KN"); };
+    cases[name + "_turned"] = [=] { return count_blocks(type, dtype::f16, 'K', "NK"); };
+  }
+  cases["quantise_u4"] = [] { return count_blocks(dtype::f16, dtype::u4, 'N', "KN"); };
+  cases["pages"] = count_pages;
+}
+
 Cases all_cases() {
   Cases cases;
   for (const DType type : {dtype::f32, dtype::f16, dtype::u8}) add_transposes(cases, type);
   for (const DType type : {dtype::f32, dtype::f16}) add_normalising(cases, type);
+  add_weights(cases);
   const Layout features(dtype::f32, "NCHW", {1, 64, 56, 56});
   add_move(cases, "head", {dtype::f32, "NCHW", {2, 2048, 7, 7}}, "NHWC");
   add_move(cases, "attention", {dtype::f16, "BSHD", {8, 64, 12, 64}}, "BHSD");

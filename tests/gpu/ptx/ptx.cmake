@@ -37,7 +37,8 @@ restride_enable_warnings(restride_stand_in)
 
 restride_add_tests(restride-ptx-tests LABEL cuda-ptx
   gpu/kernel_tour.cpp gpu/ptx/budget_test.cpp gpu/ptx/interpreter_test.cpp gpu/ptx/runtime_test.cpp
-  gpu/ptx/trials_test.cpp gpu/frame_trials.cpp gpu/trials.cpp)
+  gpu/ptx/trials_test.cpp gpu/frame_trials.cpp gpu/trials.cpp
+  gpu/weight_trials.cpp)
 target_compile_definitions(restride-ptx-tests PRIVATE
   RESTRIDE_PTX_BUDGETS="${CMAKE_CURRENT_LIST_DIR}/budgets.tsv")
 # The archives are named as files, since their targets would bring the real runtime along.

@@ -3,7 +3,9 @@
 
 #include "restride/detail/api/plan_state.hpp"
 #include "restride/detail/cpu/cpu_backend.hpp"
+#include "restride/detail/cpu/nests/nest_backend.hpp"
 #include "restride/detail/lower/match.hpp"
+#include "restride/detail/lower/nests/check.hpp"
 #include "restride/detail/lower/overlap.hpp"
 #include "restride/detail/lower/padding.hpp"
 #include "restride/detail/tuning/key.hpp"
@@ -30,7 +32,8 @@ inline Status apply_options(const Layout& to, const TransformSpec* spec, const O
   RESTRIDE_TRY(check_distinct(geometry_of(to)));
   checked.settings.to = to.device();
   checked.settings.stores = options.stores;
-  RESTRIDE_TRY(make_fill(options.padding, spec, to.dtype(), checked.padding));
+  RESTRIDE_TRY((has_4_bits(to.dtype()) ? make_4_bit_fill : make_fill)(options.padding, spec,
+                                                                      to.dtype(), checked.padding));
   return choose_tier(options.max_tier, checked.settings.tier);
 }
 
@@ -42,12 +45,26 @@ inline void look_up_tuning(const Geometry& from, const Geometry& to, const Optio
   settings.profile = options.tuning->profile();
 }
 
+// The last checks of a conversion that needs nests. `cpu` is the back end that takes it there.
+RESTRIDE_COLD inline Status check_nests(const Layout& from, const Layout& to, const Backend& cpu,
+                                        Checked& checked) {
+  if (from.device() != to.device()) {
+    return fail(StatusCode::unsupported,
+                "4-bit elements and block scales are converted on one device, not from {} to {}; "
+                "copy the bytes first",
+                {text_of(from.device()), text_of(to.device())});
+  }
+  checked.settings.cpu = &cpu;
+  return check_pairs({geometry_of(from), geometry_of(to), checked.padding, checked.recipe.get()});
+}
+
 inline Status check_move(const Layout& from, const Layout& to, const Options& options,
                          Checked& checked) {
   RESTRIDE_TRY(check_layouts(from, to));
   RESTRIDE_TRY(check_match(geometry_of(from), geometry_of(to)));
   RESTRIDE_TRY(apply_options(to, nullptr, options, checked));
   checked.settings.from = from.device();
+  if (has_4_bits(to.dtype())) return check_nests(from, to, nest_moving_cpu, checked);
   checked.settings.cpu = &moving_cpu;
   look_up_tuning(geometry_of(from), geometry_of(to), options, false, checked.settings);
   return {};
@@ -62,6 +79,8 @@ RESTRIDE_INLINE Status check_pointers(const Conversion& conversion, ByteRange sr
   if (dst_span.begin == dst_span.end) return {};
   if (call.src == nullptr || call.dst == nullptr)
     return null_pointer(call.src == nullptr ? "source" : "destination");
+  if (conversion.recipe != nullptr && has_block_scales(conversion.recipe->spec))
+    RESTRIDE_TRY(check_constants_apart(conversion.recipe->spec, call.dst, dst_span));
   return check_buffers(conversion.from, src_span, call.src, conversion.to, dst_span, call.dst,
                        conversion.padding.is_written);
 }
@@ -70,7 +89,8 @@ inline Status run_once(const Layout& from, const Layout& to, const Checked& chec
                        const Call& call) {
   const Conversion conversion{geometry_of(from), geometry_of(to), checked.padding,
                               checked.recipe.get()};
-  RESTRIDE_TRY(check_pointers(conversion, span_of(conversion.from), span_of(conversion.to), call));
+  RESTRIDE_TRY(
+      check_pointers(conversion, byte_span_of(conversion.from), byte_span_of(conversion.to), call));
   return backend_for(checked.settings).run_once(conversion, checked.settings, call);
 }
 
@@ -87,8 +107,8 @@ inline void finish_plan(const Status& checks, const Layout& from, const Layout& 
   if (!checks.ok()) return void(plan.status = checks);
   plan.from = geometry_of(from);
   plan.to = geometry_of(to);
-  plan.src_span = span_of(plan.from);
-  plan.dst_span = span_of(plan.to);
+  plan.src_span = byte_span_of(plan.from);
+  plan.dst_span = byte_span_of(plan.to);
   Settings& settings = plan.checked.settings;
   plan.backend = &backend_for(settings);
   plan.status = plan.backend->prepare(plan.conversion(), settings, plan.prepared);

@@ -199,6 +199,10 @@ RESTRIDE_NOINLINE inline Status align_by_pattern(Layout& from, Layout& to, std::
                                                  const TransformSpec* transform = nullptr) {
   Rearrangement rearrangement;
   RESTRIDE_TRY(rearrangement.solve(pattern, sizes, from, &to));
+  if (transform != nullptr && has_block_scales(*transform)) {
+    return fail(StatusCode::unsupported,
+                "block scales are matched by name, so they need convert() and not a pattern");
+  }
   const bool has_channels = transform != nullptr && has_channel_axis(*transform);
   if (has_channels) RESTRIDE_TRY(rearrangement.keep_letter(transform->axis));
   return rearrangement.align(from, to, options, has_channels);

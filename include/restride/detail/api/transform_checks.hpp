@@ -3,7 +3,7 @@
 
 #include "restride/detail/api/checks.hpp"
 #include "restride/detail/cpu/transforming_backend.hpp"
-#include "restride/detail/lower/check_transform.hpp"
+#include "restride/detail/lower/nests/check_transform.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -17,11 +17,15 @@ inline Status check_transformed(const Layout& from, const Layout& to, const Tran
   if (only_casts && from.dtype() == to.dtype()) return check_move(from, to, options, checked);
 
   RESTRIDE_TRY(check_layouts(from, to));
-  RESTRIDE_TRY(check_transform(spec, geometry_of(from), geometry_of(to), lifetime));
+  const bool has_nests = needs_nests(geometry_of(from), geometry_of(to), &spec);
+  RESTRIDE_TRY(has_nests ? check_nested_transform(spec, geometry_of(from), geometry_of(to),
+                                                  to.device(), lifetime)
+                         : check_transform(spec, geometry_of(from), geometry_of(to), lifetime));
   RESTRIDE_TRY(apply_options(to, &spec, options, checked));
   checked.settings.from = from.device();
   checked.settings.cpu = &transforming_cpu;
   Recipe& recipe = checked.recipe.emplace(spec, from.dtype(), to.dtype());
+  if (has_nests) return check_nests(from, to, nest_casting_cpu, checked);
   finish_recipe(recipe, from.extent(spec.axis), to.extent(spec.axis));
   if (only_moves(recipe)) checked.recipe.reset();
   look_up_tuning(geometry_of(from), geometry_of(to), options, checked.recipe.get() != nullptr,

@@ -3,6 +3,7 @@
 
 #include "restride/detail/base/bits.hpp"
 #include "restride/detail/layout/recognise.hpp"
+#include "restride/detail/lower/nests/nest.hpp"
 #include "restride/detail/tuning/contest.hpp"
 #include "restride/detail/tuning/file.hpp"
 #include "restride/detail/tuning/profiler.hpp"
@@ -49,6 +50,8 @@ RESTRIDE_API Status Tuning::record(const Plan& estimated, double seconds, const 
   RESTRIDE_TRY(estimated.status());
   if (settings.from != Device::cpu() || settings.to != Device::cpu())
     return fail(StatusCode::unsupported, "only conversions on the CPU can be measured");
+  if (detail::needs_nests(plan.conversion()))
+    return fail(StatusCode::unsupported, "4-bit elements and block scales have nothing to measure");
   RESTRIDE_TRY(detail::check_not_a_stream(executor));
   RESTRIDE_TRY(detail::check_seconds(seconds));
 

@@ -42,6 +42,12 @@ class StepMaker {
     add_casts(conversion.recipe, settings.tier, stager);
   }
 
+  // For steps that will each run on so many pairs of buffers.
+  void expect_times(int64_t times) {
+    conditions_.side_bytes = saturating_product(conditions_.side_bytes, times);
+    conditions_.residence = residence_of(2 * conditions_.side_bytes, conditions_.machine);
+  }
+
   void add_casts(const Recipe* recipe, Tier tier, const Stager* stager) {
     stager_ = stager;
     if (recipe != nullptr) stager->build_caster(*recipe, tier, caster_);

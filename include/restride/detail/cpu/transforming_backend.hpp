@@ -4,6 +4,8 @@
 #include "restride/detail/base/float_environment.hpp"
 #include "restride/detail/cpu/cast_tiers.hpp"
 #include "restride/detail/cpu/cpu_backend.hpp"
+#include "restride/detail/cpu/nests/casting.hpp"
+#include "restride/detail/cpu/nests/nest_backend.hpp"
 #include "restride/detail/cpu/staged/caster_builder.hpp"
 #include "restride/detail/cpu/staged/slice_runner.hpp"
 #include "restride/detail/cpu/staged/slicer.hpp"
@@ -27,6 +29,7 @@ inline void run_slices(const StagedRun& run, const Buffers& buffers, Interval it
 
 inline constexpr Stager stager{build_caster, slice, SliceRunner::scratch_bytes, run_slices};
 inline constexpr CpuBackend transforming_cpu(&stager);
+inline constexpr NestBackend nest_casting_cpu(cast_nest);
 
 }  // namespace RESTRIDE_ISA
 }  // namespace restride::detail

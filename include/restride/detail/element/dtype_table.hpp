@@ -13,7 +13,7 @@ enum class Number { none, boolean, integer, floating };
 struct NamedDType {
   const char* name;
   DType dtype;
-  Number number;  // With Number::none, elements are only moved.
+  Number number;  // With Number::none, elements are only moved, unless they have 4 bits.
   int c_code;     // The restride_dtype.
   int dlpack_code;
   char npy_kind;  // The letter in a .npy file's "descr", or 0 if NumPy has no such type.
@@ -43,9 +43,18 @@ inline constexpr NamedDType named_dtypes[] = {
     {"f8e4m3fnuz", dtype::f8e4m3fnuz, Number::none, 37, 11, 0},
     {"f8e5m2fnuz", dtype::f8e5m2fnuz, Number::none, 38, 13, 0},
     {"f8e8m0fnu", dtype::f8e8m0fnu, Number::none, 39, 14, 0},
+    {"i4", dtype::i4, Number::none, 48, 0, 0},
+    {"u4", dtype::u4, Number::none, 49, 1, 0},
+    {"f4e2m1fn", dtype::f4e2m1fn, Number::none, 50, 17, 0},
 };
 
 inline namespace RESTRIDE_ISA {
+
+constexpr bool has_4_bits(DType type) {
+  return type.kind >= DType::Kind::int4 && type.kind <= DType::Kind::float4_e2m1fn;
+}
+
+constexpr int64_t bits_of(DType type) { return has_4_bits(type) ? 4 : 8 * type.bytes; }
 
 // The first row that `matches`, or null.
 template <class Matches>
@@ -63,7 +72,7 @@ constexpr const NamedDType* row_of(DType type) {
 // A type that the table lacks, such as a short vector, is opaque.
 constexpr DType dtype_of_dlpack(int code, int bits, int lanes) {
   const NamedDType* row = find_dtype([=](const NamedDType& named) {
-    return named.dlpack_code == code && 8 * named.dtype.bytes == bits && lanes == 1;
+    return named.dlpack_code == code && bits_of(named.dtype) == bits && lanes == 1;
   });
   return row != nullptr ? row->dtype : dtype::opaque(int64_t{bits} * lanes / 8);
 }

@@ -29,7 +29,8 @@ struct Recipe {
   TransformSpec spec;  // Without a channel map that changes nothing.
   DType from;
   DType to;
-  FixedVector<Pass, max_actions> passes;  // Between two of them, an element is an f32.
+  // Between two of them, an element is an f32. There are none for nests, which read `spec`.
+  FixedVector<Pass, max_actions> passes;
 };
 
 inline namespace RESTRIDE_ISA {

@@ -21,6 +21,11 @@ struct FloatFormat {
   static constexpr std::uint32_t rebias = 127U - ((1U << (ExponentBits - 1)) - 1);
 };
 
+// One dtype::f4e2m1fn in the low half of a byte, which is how the casts take it.
+struct UnpackedFloat4 {
+  std::uint8_t bits;
+};
+
 template <class Storage>
 struct FormatOf;
 template <>
@@ -29,6 +34,9 @@ template <>
 struct FormatOf<Float8E4M3FN> : FloatFormat<4, 3, 0x7E, 0x7F> {};
 template <>
 struct FormatOf<Float8E5M2> : FloatFormat<5, 2, 0x7B, 0x7E> {};
+// It has no NaN, so that becomes -0, as in ONNX's tests.
+template <>
+struct FormatOf<UnpackedFloat4> : FloatFormat<2, 1, 0x7, 0x8> {};
 
 inline constexpr int f32_fraction_bits = 23;
 inline constexpr std::uint32_t f32_magnitude_mask = 0x7FFF'FFFF;

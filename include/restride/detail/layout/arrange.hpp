@@ -49,18 +49,19 @@ constexpr Status add_axes(const ResolvedFormat& format, const IntList& extents,
 // Gives each term its digit, innermost first, each starting where the previous one ends.
 constexpr Status add_digits(const Terms& terms, Geometry& geometry) {
   int64_t stride = geometry.dtype.bytes;
+  const int64_t per_byte = units_per_byte(geometry.dtype);
   bool empty = false;
   for (int i = terms.size() - 1; i >= 0; --i) {
     const Term& term = terms[i];
     Axis& axis = geometry.axes[find_axis(geometry, term.axis)];
-    if (term.pitch_bytes != 0 && term.pitch_bytes < stride) {
+    if (term.pitch_bytes != 0 && term.pitch_bytes * per_byte < stride) {
       return fail(StatusCode::invalid_argument, "axis {}: pitch is {} bytes, but one step holds {}",
-                  {term.axis, term.pitch_bytes, stride});
+                  {term.axis, term.pitch_bytes, divide_up(stride, per_byte)});
     }
     if (term.pitch_bytes != 0) {
-      stride = term.pitch_bytes;
+      stride = term.pitch_bytes * per_byte;
     } else if (term.align_bytes != 1) {
-      stride = round_up(stride, term.align_bytes);
+      stride = round_up(stride, term.align_bytes * per_byte);
     }
     int64_t size = term.block != 0 ? term.block : padded_extent(axis);
     if (term.block == 0 && !axis.digits.empty()) size /= place_of(axis, axis.digits.size());
@@ -167,6 +168,12 @@ constexpr Status set_strides(Geometry& geometry, const IntList& strides, int64_t
   }
   geometry.size_bytes = greater(span_of(geometry).end, 0);
   return check_size(geometry);
+}
+
+constexpr Status set_byte_strides(Geometry& geometry, const IntList& strides) {
+  if (!has_4_bits(geometry.dtype)) return set_strides(geometry, strides, 1);
+  return fail(StatusCode::unsupported, "strides of {} count elements; use with_strides()",
+              {text_of(geometry.dtype)});
 }
 
 }  // namespace RESTRIDE_ISA

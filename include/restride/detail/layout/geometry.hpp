@@ -29,6 +29,9 @@ struct Axis {
   FixedVector<Digit, max_digits> digits;  // Innermost first.
 };
 
+// With 4-bit elements, every "byte" in here is half of one, and the low half has the even number.
+// Such a geometry is thus the very one that u8 would have, and formats, reshapes and overlap need
+// no code for it.
 struct Geometry {
   DType dtype;
   int64_t offset_bytes;  // From the user's pointer to slot 0 of every axis.
@@ -153,6 +156,18 @@ constexpr ByteRange span_of(const Geometry& geometry) {
     }
   }
   return span;
+}
+
+// How many of a geometry's units a real byte has.
+constexpr int64_t units_per_byte(DType type) { return has_4_bits(type) ? 2 : 1; }
+
+// The real bytes that hold a range of such units.
+constexpr ByteRange in_whole_bytes(ByteRange units, DType type) {
+  return has_4_bits(type) ? ByteRange{units.begin >> 1, (units.end + 1) >> 1} : units;
+}
+
+constexpr ByteRange byte_span_of(const Geometry& geometry) {
+  return in_whole_bytes(span_of(geometry), geometry.dtype);
 }
 
 RESTRIDE_COLD constexpr Status too_large(const IntList& extents, DType dtype) {

@@ -36,6 +36,13 @@ struct Call {
   Part part;                 // With an executor, the whole run.
 };
 
+// The buffers of several runs.
+struct BufferLists {
+  const void* const* sources;
+  void* const* destinations;
+  int64_t count;
+};
+
 // What back ends keep in a plan.
 struct Prepared {
   int max_parts = 1;
@@ -84,7 +91,10 @@ class Packer {
 // What a Device other than the CPU points to.
 class DeviceBackend : public Backend, public Packer {
  public:
-  // The CPU's counterpart is not behind an interface, so that only programs which use it link it.
+  // The CPU's counterparts are not behind an interface, so that only programs which use them link
+  // them.
+  virtual Status run_many(const Conversion& conversion, const Prepared& prepared,
+                          const BufferLists& buffers, const Executor* executor) const = 0;
   virtual Status pack_frames(const FrameBatch& batch, const Settings& settings,
                              const Call& call) const = 0;
 };

@@ -129,6 +129,9 @@ inline Status check_action(const Action& action, DType from, DType to, const Lis
 inline Status check_transform(const TransformSpec& spec, const Geometry& from, const Geometry& to,
                               Lifetime lifetime) {
   if (spec.flaw != nullptr) return fail(StatusCode::unsupported, spec.flaw);
+  // Conversions with these are checked elsewhere, so only images get here.
+  if (has_block_scales(spec) || has_4_bits(from.dtype) || has_4_bits(to.dtype))
+    return fail(StatusCode::unsupported, "images take neither block scales nor 4-bit elements");
   for (const DType type : {from.dtype, to.dtype}) {
     if (is_real(type)) continue;
     return fail(StatusCode::unsupported,

@@ -132,6 +132,8 @@ RESTRIDE_COLD inline Status buffers_overlap(Overlap overlap, int64_t distance_by
 // For buffers whose spans intersect.
 RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geometry& to,
                                                bool fill_padding, int64_t distance_bytes) {
+  if (has_4_bits(from.dtype) || has_4_bits(to.dtype))
+    return buffers_overlap(Overlap::undecided, distance_bytes);
   Overlap overlap = Overlap::no;
   for_each_box(from, false, [&](const Box& read) {
     return for_each_box(to, fill_padding, [&](const Box& written) {
@@ -143,13 +145,21 @@ RESTRIDE_NOINLINE inline Status check_disjoint(const Geometry& from, const Geome
   return buffers_overlap(overlap, distance_bytes);
 }
 
+RESTRIDE_INLINE int64_t distance_of(const void* from, const void* to) {
+  return static_cast<int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(to)} -
+                              std::uint64_t{reinterpret_cast<std::uintptr_t>(from)});
+}
+
+// The second's pointer is `distance_bytes` after the first's.
+RESTRIDE_INLINE bool spans_meet(ByteRange first, ByteRange second, int64_t distance_bytes) {
+  return distance_bytes < first.end - second.begin && distance_bytes > first.begin - second.end;
+}
+
 RESTRIDE_INLINE Status check_buffers(const Geometry& from, ByteRange src_span, const void* src,
                                      const Geometry& to, ByteRange dst_span, const void* dst,
                                      bool fill_padding) {
-  const auto distance = static_cast<int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(dst)} -
-                                             std::uint64_t{reinterpret_cast<std::uintptr_t>(src)});
-  if (distance >= src_span.end - dst_span.begin || distance <= src_span.begin - dst_span.end)
-    return {};
+  const int64_t distance = distance_of(src, dst);
+  if (!spans_meet(src_span, dst_span, distance)) return {};
   return check_disjoint(from, to, fill_padding, distance);
 }
 

@@ -58,6 +58,8 @@ RESTRIDE_COLD inline Status fill_with_zero_point(const TransformSpec* spec, DTyp
     return fail(StatusCode::invalid_argument,
                 "Padding::zero_point() needs a transform that quantises; or use Padding::value()");
   }
+  if (spec->blocks.zero_points.is_set)
+    return fail(StatusCode::invalid_argument, "Padding::zero_point() needs one for all blocks");
   for (int64_t i = 1; i < last->shift.size(); ++i) {
     if (last->shift[i] == last->shift[0]) continue;
     return fail(StatusCode::invalid_argument,

@@ -2,7 +2,7 @@
 // a tier only through this table, so the compiled library has one copy of them for all tiers.
 #pragma once
 
-#include "restride/detail/base/integers.hpp"
+#include "restride/detail/lower/box.hpp"
 
 namespace restride::detail {
 
@@ -17,6 +17,14 @@ inline constexpr int max_network_channels = 16;
 struct PixelKernels {
   Kernel interleave;
   Kernel deinterleave;
+};
+
+// Rows that have 4-bit elements on at least one side. `bytes` is the length of one on that side.
+struct PackedRows {
+  const Byte* src;
+  Byte* dst;
+  int64_t bytes;
+  Loop loop;
 };
 
 // An array of 4 is for elements of 1, 2, 4 and 8 bytes. A kernel that the tier lacks is null.
@@ -46,6 +54,13 @@ struct MoveKernels {
   Kernel units_with_tail;
   Kernel padded_runs[5];  // The last is for any size.
   Kernel contiguous;
+
+  // To a byte for each element, and back with saturation.
+  void (*unpack_halves)(const PackedRows& rows, Byte sign_bit);
+  void (*pack_halves)(const PackedRows& rows, Byte sign_bit);
+  // Each row has a second one. The first result gets the low halves of both, and the second the
+  // high ones.
+  void (*swap_halves)(const PackedRows& rows, const Loop& to_second);
 
   void (*finish_writing)(Background& background);
   void (*fence_streams)();

@@ -31,7 +31,7 @@ struct Runs {
   std::uintptr_t src_ahead_bytes = 0;
   std::uintptr_t dst_ahead_bytes = 0;
   Loop repeat = {1, 0, 0};  // Short runs go many to a call.
-  // Only the kernels of CastKind::in_f32 and gathering obey the rest.
+  // Only the kernels of CastKind::in_f32 and gathering obey all the rest.
   bool streams = false;  // Then a run is whole lines and whole batches. The caller fences.
   const LaneConstants* lanes = nullptr;  // In place of one offset and one scale.
   int64_t phase = 0;
@@ -60,6 +60,8 @@ enum class CastKind {
   nearest_float,  // To f32 or f64.
   odd_float,      // The same, rounded to odd, on the way to a narrower float.
   formula_in_f64,
+  quantise_by_lane,  // These two are for nests: kernels/block_scales.hpp says what they do.
+  spread,
   f64_to_integer,
 };
 

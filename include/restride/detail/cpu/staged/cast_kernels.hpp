@@ -4,6 +4,7 @@
 // of types and not with its square. Only the pairs that feed models are fused besides.
 #pragma once
 
+#include "restride/detail/cpu/staged/kernels/block_scales.hpp"
 #include "restride/detail/cpu/staged/kernels/gathering.hpp"
 #include "restride/detail/cpu/staged/kernels/in_f64.hpp"
 #include "restride/detail/cpu/staged/kernels/integers.hpp"
@@ -36,6 +37,9 @@ CastKernel for_type_within_f32(DType type, Choose choose) {
 }
 
 inline CastKernel find_in_f32(DType from, DType to) {
+  if (from == dtype::f4e2m1fn && to == dtype::f32) return in_f32<UnpackedFloat4, float>;
+  if (from == dtype::f32 && to == dtype::f4e2m1fn) return in_f32<float, UnpackedFloat4>;
+  if (from == dtype::f8e8m0fnu) return from_exponents;  // For scales, which need no formula.
   if (to == dtype::f32)
     return for_type_within_f32(from, [](auto type) { return in_f32<decltype(type), float>; });
   if (from == dtype::f32)
@@ -106,6 +110,8 @@ inline CastKernel find(CastKind kind, DType from, DType to) {
     case CastKind::nearest_float: return find_nearest_float(from, to);
     case CastKind::odd_float: return find_odd_float(from);
     case CastKind::formula_in_f64: return formula_in_f64;
+    case CastKind::quantise_by_lane: return quantise_by_lane;
+    case CastKind::spread: return spread;
     case CastKind::f64_to_integer: break;
   }
   return find_f64_to_integer(to);

@@ -136,6 +136,8 @@ class CastChain {
       runs.dst = is_last ? piece.dst : buffers_[i % 2];
       runs.dst_ahead_bytes = is_last ? piece.dst_ahead_bytes : 0;
       runs.streams = is_last && piece.streams;
+      runs.lanes = link.settings.scaling != Scaling::none ? piece.lanes : nullptr;
+      runs.phase = piece.phase;
       (i == 0 ? first_kernel(runs) : link.kernel)(runs, link.settings, constants[link.pass]);
       runs = {runs.dst, nullptr, piece.count, link.dst_bytes};
     }

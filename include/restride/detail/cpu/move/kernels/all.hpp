@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "restride/detail/cpu/move/kernels/four_bits.hpp"
 #include "restride/detail/cpu/move/kernels/pixels.hpp"
 #include "restride/detail/cpu/move/kernels/shuffle.hpp"
 #include "restride/detail/cpu/move/kernels/splat.hpp"
@@ -95,6 +96,9 @@ constexpr MoveKernels make_table() {
   table.units_with_tail = units_with_tail;
   table.padded_runs[4] = padded_runs<0>;
   table.contiguous = contiguous_run;
+  table.unpack_halves = unpack_halves;
+  table.pack_halves = pack_halves;
+  table.swap_halves = swap_halves;
   table.finish_writing = finish_writing;
   table.fence_streams = [] { simd::stream_fence(); };
   return table;

@@ -1,0 +1,93 @@
+// Moves 4-bit elements to a destination that pairs them otherwise than the source does.
+//
+// A transpose need not unpack them. Two bytes from neighbouring rows hold a square of 2 x 2
+// elements, and swapping two of the halves transposes that:
+//
+//     row 0:  a b        a c    for row 0 of the destination
+//     row 1:  c d   ->   b d    for row 1
+//
+// What is left is an ordinary move of bytes.
+#pragma once
+
+#include "restride/detail/cpu/nests/tile_runner.hpp"
+
+namespace restride::detail {
+inline namespace RESTRIDE_ISA {
+
+// An element of these tiles is such a square.
+inline constexpr TilingRules rules_for_squares{of_dst, {1, 1}, {true, true}, {1, 1}, line_bytes};
+
+// `to_second` leads from a square's first byte to its second, on each side.
+RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling& tiling,
+                                                const Loop& to_second, Arena scratch) {
+  const Conditions& conditions = run.maker.conditions();
+  const NestLoops& loops = tiling.tile.loops;
+  const int64_t squares = count_of(loops);
+  Byte* const stage = scratch.take<Byte>(2 * squares);
+  int64_t stage_steps[max_nest_loops];
+  const Box read = box_to_stage(loops, of_src, 1, true, stage_steps);
+  Box write{0, 0, 1, 0, false, {}};
+  write.loops.push_back({2, squares, to_second.dst_step_bytes});
+  for (int i = 0; i < loops.size(); ++i)
+    write.loops.push_back({loops[i].count, stage_steps[i], loops[i].steps[of_dst]});
+  simplify(write);
+  MoveStep move;
+  const bool streams = run.maker.slice_schedule().streams;
+  prepare_step(write, for_stage(*conditions.kernels, conditions.machine, streams), move);
+
+  const Buffers buffers = buffers_of(run.call, run.conversion.padding, scratch);
+  const Interval mine = share_of(count_of(tiling.tiles), run.part);
+  NestOdometer next(tiling.tiles, 0, tiling.tile.offsets, mine.begin);
+  for (int64_t i = 0; i < mine.count; ++i) {
+    const Distances at = next.at;
+    next.advance();
+    for_each_rows(read, [&](int64_t first, int64_t in_stage, const Loop& rows) {
+      conditions.kernels->swap_halves(
+          {buffers.src + at[of_src] + first, stage + in_stage, read.unit_bytes, rows},
+          {2, to_second.src_step_bytes, squares});
+    });
+    run_stage_move(move, {stage, buffers.dst + at[of_dst], buffers.fill, scratch});
+  }
+  if (streams) conditions.kernels->fence_streams();
+}
+
+RESTRIDE_COLD inline void move_unpacked(const NestRun& run, const Nest& nest) {
+  Tiler::for_each(nest, rules_for(run.conversion), [&](const Tiling& tiling) {
+    with_arena(Arena::max_bytes, [&](Arena scratch) {
+      TileRunner(run, tiling, scratch).run([&](const TileRows& tile) {
+        std::memcpy(tile.dst, tile.src, to_size(count_of(tiling.tile.loops)));
+        return true;
+      });
+    });
+    return true;
+  });
+}
+
+RESTRIDE_COLD inline void move_nest(const NestRun& run, const Nest& given) {
+  const int across = find_loop(given, of_src, 1);
+  if (across <= 0 || given.loops[0].count == 1 || !is_paired(given, of_src, across))
+    return move_unpacked(run, given);
+  Nest nest = given;
+  for (const int packed : {0, across}) {
+    if (nest.loops[packed].count % 2 == 0) continue;
+    move_unpacked(run, rest_of(nest, packed, nest.loops[packed].count - 1));
+    --nest.loops[packed].count;
+  }
+
+  // From halves of bytes to bytes, and along the two packed loops from elements to pairs.
+  const Loop to_second{2, nest.loops[0].steps[of_src] / 2, nest.loops[across].steps[of_dst] / 2};
+  for (const Operand side : {of_src, of_dst}) {
+    nest.offsets[side] /= 2;
+    for (int i = 1; i < nest.loops.size(); ++i) nest.loops[i].steps[side] /= i == across ? 1 : 2;
+  }
+  nest.loops[0].count /= 2;
+  nest.loops[across].count /= 2;
+  Tiler::for_each(nest, rules_for_squares, [&](const Tiling& tiling) {
+    with_arena(Arena::max_bytes,
+               [&](Arena scratch) { transpose_squares(run, tiling, to_second, scratch); });
+    return true;
+  });
+}
+
+}  // namespace RESTRIDE_ISA
+}  // namespace restride::detail

@@ -1,0 +1,2 @@
+// One plan over many buffers.
+#include "restride/detail/api/run_many.hpp"

@@ -1,0 +1,85 @@
+// Trials of 4-bit elements, block scales and lists of buffers.
+#include "cuda/backend.hpp"
+#include "gpu/rig.hpp"
+#include "gpu/trials.hpp"
+#include "support/weights.hpp"
+
+namespace restride::test {
+
+std::string try_random_weights(int seed, Tally& tally) {
+  Random random(static_cast<std::uint64_t>(seed));
+  const WeightCase drawn = random_weight_case(random);
+  const auto upload = [&](const std::optional<StoredTensor>& tensor) {
+    const int64_t elements = random.one_in(4) ? random.between(1, 3) : 0;
+    return tensor ? DeviceBuffer(tensor->bytes, elements * tensor->dtype.bytes) : DeviceBuffer(0);
+  };
+  const DeviceBuffer src = upload(drawn.src);
+  const DeviceBuffer dst = upload(drawn.dst);
+  const DeviceBuffer scales = upload(drawn.scales);
+  const DeviceBuffer zero_points = upload(drawn.zero_points);
+  const detail::gpu::GpuBackend backend({nullptr, random.one_in(8) ? 500 : int64_t{1} << 30});
+  const Plan plan = drawn.plan(backend.device(0), {}, scales.data(), zero_points.data());
+
+  // Half of a byte is kept by reading it.
+  watch({{src.region(), scales.region(), zero_points.region(), dst.region()}, {dst.region()}});
+  const Status status = plan.run(drawn.src.pointer(src.data()), drawn.dst.pointer(dst.data()));
+  wait_for_gpu();
+  const bool has_gaps = drawn.description().find("pitch") != std::string::npos;
+  if (status.code() == StatusCode::unsupported && (has_gaps || !drawn.must_be_accepted()))
+    return ++tally["refused"], "";
+  if (!status.ok()) return status.message();
+  ++tally[plan.strategy()];
+  const std::string fault = watched_fault(-1);
+  return fault.empty() ? drawn.fault_of(dst.read()) : fault + ": " + drawn.description();
+}
+
+std::string try_pages(Random& random, DType from, DType to,
+                      const std::optional<Transform>& transform, Tally& tally) {
+  const int64_t pages = random.pick<int64_t>({3, 20, 131});
+  const Layout page(from, "SHD", {random.between(1, 3) * 2, 3, random.between(1, 5) * 2});
+  const Layout gathered = page.as(random.pick({"HDS", "HDS", "HSD4s"}), to);
+  const auto plan_on = [&](Device device) {
+    return transform ? make_plan(page.on(device), gathered.on(device), *transform)
+                     : make_plan(page.on(device), gathered.on(device));
+  };
+  // With the second pitch, the pages differ in their alignment.
+  const int64_t pitch =
+      random.one_in(4) ? page.size_bytes() + from.bytes : detail::round_up(page.size_bytes(), 16);
+  const int64_t gathered_pitch = detail::round_up(gathered.size_bytes(), 16);
+  std::vector<int64_t> order;
+  for (int64_t i = 0; i < pages; ++i) order.push_back(i);
+  random.shuffle(order);
+  const auto gather = [&](Device device, const std::uint8_t* pool, std::uint8_t* result) {
+    std::vector<const void*> sources;
+    std::vector<void*> destinations;
+    for (const int64_t i : order) {
+      destinations.push_back(result + static_cast<int64_t>(sources.size()) * gathered_pitch);
+      sources.push_back(pool + i * pitch);
+    }
+    require(plan_on(device).run_many(sources.data(), destinations.data(), pages));
+  };
+
+  // With a bit of each exponent cleared there is no NaN, whose payload might differ.
+  Bytes pool = random_values(pages * pitch);
+  for (std::uint8_t& byte : pool) byte &= 0xBF;
+  Bytes expected = random_values(pages * gathered_pitch, 2);
+  const DeviceBuffer src(pool);
+  const DeviceBuffer dst(expected);
+  gather(Device::cpu(), pool.data(), expected.data());
+  watch({{src.region()}, {dst.region()}});
+  gather(Device::cuda(), src.data(), dst.data());
+  wait_for_gpu();
+  ++tally["many"];
+  const std::string fault = watched_fault(pages * gathered.size_bytes());
+  return !fault.empty() || dst.read() == expected ? fault : "the gathered pages are wrong";
+}
+
+std::string try_random_pages(int seed, Tally& tally) {
+  Random random(static_cast<std::uint64_t>(seed));
+  const DType from = random.pick({dtype::f16, dtype::f8e4m3fn, dtype::f32, dtype::u4});
+  if (random.one_in(2)) return try_pages(random, from, from, {}, tally);
+  const DType to = from != dtype::u4 && random.one_in(3) ? dtype::f64 : dtype::bf16;
+  return try_pages(random, from, to, Transform::dequantise({0.5, 2, 3}, 0, 'H'), tally);
+}
+
+}  // namespace restride::test
