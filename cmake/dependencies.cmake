@@ -48,6 +48,10 @@ macro(restride_require_cli11)
   restride_require(CLI11 2.1 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
 endmacro()
 
+macro(restride_require_json)
+  restride_require(nlohmann_json 3.9 nlohmann_json::nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
+endmacro()
+
 macro(restride_require_googletest)
   restride_require(GTest "" GTest::gtest_main https://github.com/google/googletest.git v1.15.2
     INSTALL_GTEST=OFF BUILD_GMOCK=OFF)

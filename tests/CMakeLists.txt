@@ -42,7 +42,7 @@ restride_add_tests(restride-tests LABEL cpu
   format_names_test.cpp fp8_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp layout_test.cpp
   lowering_test.cpp one_shot_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
   families_test.cpp policy_test.cpp schedule_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp
-  c_frames_test.cpp frame_test.cpp resize_test.cpp many_test.cpp weights_test.cpp)
+  c_frames_test.cpp frame_test.cpp resize_test.cpp c_weights_test.cpp many_test.cpp weights_test.cpp)
 set_source_files_properties(stack_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "$<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>;$<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>")
 if(NOT MSVC)

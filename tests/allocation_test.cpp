@@ -37,6 +37,13 @@ TEST(Allocation, NoneInPlanningOrRunning) {
   Options options;
   options.stores = Stores::streaming;
   ok = ok && permute(src.data(), dst.data(), 4, {600, 600}, {1, 0}, options).ok();
+  const BlockScales scales(view(src.data(), "K", {2}), 'K', 32);
+  ok = ok && convert(view(src.data(), dtype::u4, "KN", {64, 64}), view(dst.data(), "NK", {64, 64}),
+                     Transform::dequantise(scales))
+                 .ok();
+  const void* const sources[] = {src.data()};
+  void* const destinations[] = {dst.data()};
+  ok = ok && tiny.run_many(sources, destinations, 1).ok();
   ok = ok && convert(view(src.data(), "CW7c", {250, 9}), view(dst.data(), "CW9c", {250, 9})).ok();
   ok = ok &&
        rearrange(view(src.data(), "W", {64}), view(dst.data(), "HW", {4, 16}), "(w h) -> h w").ok();

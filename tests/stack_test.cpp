@@ -55,6 +55,8 @@ class Stack : public testing::Test {
     const Layout twelve(dtype::u8, "ABCDEFGHIJKL2a2b2c2d2e2f",
                         {3, 3, 4, 3, 3, 3, 3, 3, 3, 3, 3, 3});
     const Layout short_axes(dtype::f32, "ABC", {8, 16384, 2});
+    const Layout packed(dtype::u4, "KN", {1022, 1022});
+    const BlockScales scales(view(src_.data(), dtype::f16, "KN", {32, 1022}), 'K', 32);
     const ConstView source(src_.data(), planes);
     const View flat(dst_.data(), dtype::f16, "NPK", {2, 225, 400});
     const restride_layout c_from = c_layout(RESTRIDE_F32, "NCHW", {2, 4, 150, 150});
@@ -72,6 +74,21 @@ class Stack : public testing::Test {
          converting(blocks, blocks.as("FEDCBA2a2b2c2d2e2f", dtype::f64), normalise)},
         {"the most axes and blocks",
          converting(twelve, twelve.as("LKJIHGFEDCBA2g2h2i2j2k2l", dtype::f16), normalise)},
+        {"4-bit elements", converting(packed, packed.as("NK"), Transform::cast())},
+        {"block scales",
+         converting(packed, packed.as("NK", dtype::f16), Transform::dequantise(scales))},
+        {"4-bit elements on the most axes",
+         converting(twelve.as("ABCDEFGHIJKL2a2b2c2d2e2f", dtype::u4),
+                    twelve.as("LKJIHGFEDCBA2g2h2i2j2k2l", dtype::f16),
+                    Transform::affine({1, 2, 3, 4}, 5))},
+        {"many buffers",
+         [this, plan = make_plan(planes, planes.as("NHWC8c", dtype::f16), normalise)] {
+           const void* const sources[5] = {src_.data(), src_.data(), src_.data(), src_.data(),
+                                           src_.data()};
+           void* const destinations[5] = {&dst_[0], &dst_[1 << 20], &dst_[2 << 20], &dst_[3 << 20],
+                                          &dst_[4 << 20]};
+           return plan.run_many(sources, destinations, 5);
+         }},
         {"pack", packing("NCHW", dtype::f32, normalise)},
         {"pack into blocks", packing("NCHW3c7h9w2h2w", dtype::i32, chain)},
         {"resize", resizing("NHWC", dtype::f32, normalise, {200, 210})},

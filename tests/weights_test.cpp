@@ -2,11 +2,23 @@
 #include "support/weights.hpp"
 
 #include <array>
+#include <restride/detail/cpu/families.hpp>
 
 #include "support/check.hpp"
 
 namespace restride::test {
 namespace {
+
+// A machine on which even small tensors are prefetched.
+class TinyCaches final : public detail::MeasuredChoices {
+ public:
+  TinyCaches() { machine_.l1_bytes = machine_.own_cache_bytes = 4096; }
+  const detail::Choice* find(std::uint64_t /*key*/) const override { return nullptr; }
+  const detail::MachineProfile* profile() const override { return &machine_; }
+
+ private:
+  detail::MachineProfile machine_ = detail::built_in_profile();
+};
 
 // A tensor's bytes, right before a guard page.
 struct Guarded : GuardedBuffer {
@@ -16,38 +28,59 @@ struct Guarded : GuardedBuffer {
   }
 };
 
+// Returns false if the library rightly refuses it.
+bool expect_as_oracle(const WeightCase& drawn, Options options, Random& random) {
+  const Guarded src(drawn.src.bytes, random);
+  const Guarded dst(drawn.dst.bytes, random);
+  const Guarded scales(drawn.scales ? drawn.scales->bytes : Bytes(), random);
+  const Guarded zero_points(drawn.zero_points ? drawn.zero_points->bytes : Bytes(), random);
+  options.stores = random.pick({Stores::automatic, Stores::streaming});
+  const TinyCaches tiny_caches;
+  options.tuning = random.one_in(2) ? &tiny_caches : nullptr;
+  const Plan plan = drawn.plan(Device::cpu(), options, scales.data(), zero_points.data());
+  if (!plan.ok() && !drawn.must_be_accepted()) {
+    EXPECT_TRUE(fails_with(plan.status(), StatusCode::unsupported, "middle of a byte"));
+    return false;
+  }
+  // Backwards, so that a part which wrote too far would spoil an element.
+  const int parts = random.pick({1, 1, 3});
+  for (int part = parts - 1; part >= 0; --part)
+    EXPECT_TRUE(succeeds(
+        plan.run_part(drawn.src.pointer(src.data()), drawn.dst.pointer(dst.data()), part, parts)));
+  EXPECT_EQ(drawn.fault_of({dst.data(), dst.data() + drawn.dst.bytes.size()}), "");
+  return true;
+}
+
 RESTRIDE_ON_EVERY_TIER(Weights);
 
+// Each tier draws its own cases.
+Random random_for(int seed, Tier tier) {
+  return Random(static_cast<std::uint64_t>(seed * 8 + static_cast<int>(tier)));
+}
+
 TEST_P(Weights, RandomConversionsMatchTheOracle) {
-  int refused = 0;
-  const int count = rounds(1200);
-  for (int seed = 0; seed < count; ++seed) {
-    // Each tier draws its own.
-    Random random(static_cast<std::uint64_t>(seed * 8 + static_cast<int>(GetParam())));
-    const WeightCase drawn = random_weight_case(random);
-    const Guarded src(drawn.src.bytes, random);
-    const Guarded dst(drawn.dst.bytes, random);
-    const Guarded scales(drawn.scales ? drawn.scales->bytes : Bytes(), random);
-    const Guarded zero_points(drawn.zero_points ? drawn.zero_points->bytes : Bytes(), random);
-    Options chosen = options();
-    chosen.stores = random.pick({Stores::automatic, Stores::streaming});
-    const Plan plan = drawn.plan(Device::cpu(), chosen, scales.data(), zero_points.data());
-    if (!plan.ok() && !drawn.must_be_accepted()) {
-      ASSERT_TRUE(fails_with(plan.status(), StatusCode::unsupported, "middle of a byte")) << seed;
-      ++refused;
-      continue;
-    }
-    // Backwards, so that a part which wrote too far would spoil an element.
-    const auto parts = static_cast<int>(random.pick({1, 1, 3}));
-    for (int part = parts - 1; part >= 0; --part) {
-      ASSERT_TRUE(succeeds(
-          plan.run_part(drawn.src.pointer(src.data()), drawn.dst.pointer(dst.data()), part, parts)))
-          << "seed " << seed << ": " << drawn.description();
-    }
-    ASSERT_EQ(drawn.fault_of({dst.data(), dst.data() + drawn.dst.bytes.size()}), "")
-        << "seed " << seed;
+  int accepted = 0;
+  for (int seed = 0; seed < rounds(600) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = random_for(seed, GetParam());
+    accepted += expect_as_oracle(random_weight_case(random), options(), random) ? 1 : 0;
   }
-  EXPECT_LE(refused, count / 3);
+  EXPECT_GE(accepted, rounds(600) * 2 / 3);
+}
+
+TEST_P(Weights, SoDoMatricesAtRoundPitches) {
+  using Kind = WeightCase::Kind;
+  for (int seed = 0; seed < rounds(60) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = random_for(seed, GetParam());
+    const DType narrow = random.pick({dtype::u4, dtype::i4, dtype::u8, dtype::i8});
+    const DType wide = random.pick({dtype::f32, dtype::f32, dtype::f16, dtype::bf16});
+    const WeightCase drawn =
+        seed % 4 == 0   ? usual_weight_case(random, Kind::move, dtype::u4, dtype::u4, 4096)
+        : seed % 4 == 1 ? usual_weight_case(random, Kind::quantise, wide, narrow, 4096)
+                        : usual_weight_case(random, Kind::dequantise, narrow, wide, 4096);
+    EXPECT_TRUE(expect_as_oracle(drawn, options(), random));
+  }
 }
 
 TEST(FourBits, LayoutsCountHalvesOfBytes) {

@@ -16,7 +16,7 @@ jobs:
       matrix:
         stages:
           - tests gpu toolkit bench packaging old_cpus fast_math
-          - python frameworks
+          - python frameworks models
           - lint structure
           - sanitizers threads
           - aarch64 armhf s390x mingw

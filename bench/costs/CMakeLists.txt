@@ -1,5 +1,5 @@
-add_executable(restride-costs main.cpp casts.cpp overheads.cpp)
-target_link_libraries(restride-costs PRIVATE restride_presenting)
+add_executable(restride-costs main.cpp casts.cpp overheads.cpp weights.cpp)
+target_link_libraries(restride-costs PRIVATE restride_race)
 restride_enable_warnings(restride-costs)
 set_target_properties(restride-costs PROPERTIES UNITY_BUILD OFF)
 

@@ -37,5 +37,6 @@ class Tensor {
 // Each checks its results, times its cases over so many rounds, and prints a table.
 void report_overheads(int rounds);
 void report_casts(int rounds);
+void report_weights(int rounds);
 
 }  // namespace restride::bench

@@ -1,4 +1,4 @@
-// usage: restride-costs [overheads | casts | all] [ROUNDS]
+// usage: restride-costs [overheads | casts | weights | all] [ROUNDS]
 #include <cstring>
 #include <random>
 
@@ -30,12 +30,13 @@ int run(const std::vector<std::string>& arguments) {
   const std::string tables = arguments.empty() ? "all" : arguments[0];
   const std::vector<int64_t> rounds =
       cli::parse_integers("ROUNDS", arguments.size() > 1 ? arguments[1] : "11");
-  if ((tables != "all" && tables != "overheads" && tables != "casts") || arguments.size() > 2 ||
-      rounds.size() != 1 || rounds[0] < 1 || rounds[0] > 10'000) {
-    throw cli::UsageError("usage: restride-costs [overheads | casts | all] [ROUNDS]");
+  if ((tables != "all" && tables != "overheads" && tables != "casts" && tables != "weights") ||
+      arguments.size() > 2 || rounds.size() != 1 || rounds[0] < 1 || rounds[0] > 10'000) {
+    throw cli::UsageError("usage: restride-costs [overheads | casts | weights | all] [ROUNDS]");
   }
-  if (tables != "casts") report_overheads(static_cast<int>(rounds[0]));
-  if (tables != "overheads") report_casts(static_cast<int>(rounds[0]));
+  if (tables == "all" || tables == "overheads") report_overheads(static_cast<int>(rounds[0]));
+  if (tables == "all" || tables == "casts") report_casts(static_cast<int>(rounds[0]));
+  if (tables == "all" || tables == "weights") report_weights(static_cast<int>(rounds[0]));
   return 0;
 }
 

@@ -162,9 +162,38 @@ void normalise_rgb_to_f32(const void* source, void* destination, int64_t count) 
   }
 }
 
+// `scale(i)` is that of element i.
+template <int Bits, class Scale>
+void dequantise_run(const std::uint8_t* __restrict src, float* __restrict dst, int64_t count,
+                    Scale scale) {
+  for (int64_t i = 0; Bits == 8 && i < count; ++i)
+    dst[i] = static_cast<float>(src[i] - 8) * scale(i);
+  for (int64_t i = 0; Bits == 4 && i < count / 2; ++i) {
+    dst[2 * i] = static_cast<float>((src[i] & 15) - 8) * scale(2 * i);
+    dst[2 * i + 1] = static_cast<float>((src[i] >> 4) - 8) * scale(2 * i + 1);
+  }
+}
+
+template <int Bits>
+void dequantise(const void* source, const float* scales, float* dst, int64_t rows, int64_t columns,
+                bool down_columns) {
+  const auto* src = static_cast<const std::uint8_t*>(source);
+  for (int64_t row = 0; down_columns && row < rows; ++row) {
+    const float* __restrict of_row = scales + row / 32 * columns;
+    dequantise_run<Bits>(src + row * columns * Bits / 8, dst + row * columns, columns,
+                         [=](int64_t i) { return of_row[i]; });
+  }
+  for (int64_t block = 0; !down_columns && block < rows * columns / 32; ++block) {
+    const float scale = scales[block];
+    dequantise_run<Bits>(src + block * 4 * Bits, dst + block * 32, 32,
+                         [=](int64_t /*i*/) { return scale; });
+  }
+}
+
 }  // namespace
 
-const PlainLoops RESTRIDE_PLAIN_LOOPS{casts, u8_to_i8_minus_128, grey_u8_to_rgb_i16,
-                                      normalise_rgb_to_f32};
+const PlainLoops RESTRIDE_PLAIN_LOOPS{
+    casts,         u8_to_i8_minus_128, grey_u8_to_rgb_i16, normalise_rgb_to_f32,
+    dequantise<4>, dequantise<8>};
 
 }  // namespace restride::bench

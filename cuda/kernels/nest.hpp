@@ -36,11 +36,42 @@ struct NestJob {
   float lists[2][max_listed_constants];
 };
 
+// The bits of the two sides' elements, or 0 for any. Deciding about them again on every step would
+// take a third of the instructions, so the commonest jobs have kernels of their own.
+template <Index SrcBits, Index DstBits>
 struct NestKernel {
+  static constexpr bool is_general = SrcBits == 0;
   static constexpr Index most_threads = block_threads;
   using Table = NoTable;
   using Floats = float[nest_lanes];
   using Words = Word[nest_lanes];
+
+  static bool can_take(const NestJob& job) {
+    const NestOperand& src = job.operands[of_src];
+    const NestOperand& dst = job.operands[of_dst];
+    return src.bits == SrcBits && dst.bits == DstBits && dst.is_vector &&
+           (src.is_vector || job.turns_words) && job.formula == formula_of(job) &&
+           (SrcBits == DstBits || job.is_integer == is_integer(job));
+  }
+
+  RESTRIDE_ANYWHERE static NestFormula formula_of(const NestJob& job) {
+    if (is_general) return job.formula;
+    if (SrcBits == DstBits) return NestFormula::move;
+    return SrcBits < DstBits ? NestFormula::affine : NestFormula::quantise_by_quotient;
+  }
+
+  RESTRIDE_ANYWHERE static bool is_integer(const NestJob& job) {
+    return is_general ? job.is_integer : SrcBits > DstBits;
+  }
+
+  template <Operand Side>
+  RESTRIDE_DEVICE static NestOperand side_of(const NestJob& job) {
+    NestOperand side = job.operands[Side];
+    if (is_general) return side;
+    side.bits = Side == of_src ? SrcBits : DstBits;
+    side.is_vector = true;
+    return side;
+  }
 
   template <Operand Constants>
   RESTRIDE_DEVICE static void read_constants(const NestJob& job, Address at, Floats& values) {
@@ -50,7 +81,7 @@ struct NestKernel {
       if (operand.bits == 0) {
         return unrolled<count>([&](Index i) {
           const Index entry = static_cast<Index>(moved(at, i * operand.lane_step));
-          some[i] = job.lists[Constants - of_factors][entry % max_listed_constants];
+          some[i] = as_computed(job.lists[Constants - of_factors][entry % max_listed_constants]);
         });
       }
       Word raw[count];
@@ -63,22 +94,21 @@ struct NestKernel {
       decode_lanes(operand, raw, some);
     };
     if (operand.lane_step != 0) return read_some(values);
-    float one[1];
+    float one[1] = {};
     read_some(one);
     unrolled<nest_lanes>([&](Index i) { values[i] = one[0]; });
   }
 
   RESTRIDE_DEVICE static void encode(const NestJob& job, const Floats& values, const Floats& shifts,
                                      Words& raw) {
-    const NestOperand& dst = job.operands[of_dst];
-    if (job.is_integer) {
+    const NestOperand dst = side_of<of_dst>(job);
+    if (is_integer(job)) {
       const Word mask = ~Word{0} >> (32 - dst.bits);
-      const bool quantises = job.formula >= NestFormula::quantise_by_product;
+      const bool quantises = formula_of(job) >= NestFormula::quantise_by_product;
       unrolled<nest_lanes>([&](Index i) {
-        const std::int32_t zero_point = quantises ? round_to_i32(shifts[i]) : 0;
-        const std::int32_t rounded =
-            most(least(round_to_i32(values[i]), job.highest - zero_point), job.lowest - zero_point);
-        raw[i] = std::isnan(values[i]) ? 0 : static_cast<Word>(rounded + zero_point) & mask;
+        const float shifted = quantises ? std::nearbyint(values[i]) + shifts[i] : values[i];
+        raw[i] =
+            static_cast<Word>(most(least(round_to_i32(shifted), job.highest), job.lowest)) & mask;
       });
     } else if (dst.bits == 4) {
       map_each(values, raw, [](float value) {
@@ -93,27 +123,27 @@ struct NestKernel {
 
   RESTRIDE_DEVICE static void convert(const NestJob& job, const Floats& factors,
                                       const Floats& shifts, Words& raw) {
-    Floats values;
-    decode_lanes(job.operands[of_src], raw, values);
-    if (job.formula == NestFormula::affine) {
+    Floats values = {};
+    decode_lanes(side_of<of_src>(job), raw, values);
+    if (formula_of(job) == NestFormula::affine) {
       unrolled<nest_lanes>([&](Index i) { values[i] = (values[i] - shifts[i]) * factors[i]; });
-    } else if (job.formula == NestFormula::quantise_by_product) {
+    } else if (formula_of(job) == NestFormula::quantise_by_product) {
       unrolled<nest_lanes>([&](Index i) { values[i] *= factors[i]; });
-    } else if (job.formula == NestFormula::quantise_by_quotient) {
+    } else if (formula_of(job) == NestFormula::quantise_by_quotient) {
       unrolled<nest_lanes>([&](Index i) { values[i] /= factors[i]; });
     }
     encode(job, values, shifts, raw);
   }
 
   RESTRIDE_DEVICE static void run_thread(const NestJob& job, Index index) {
-    const NestOperand& src = job.operands[of_src];
-    const NestOperand& dst = job.operands[of_dst];
+    const NestOperand src = side_of<of_src>(job);
+    const NestOperand dst = side_of<of_dst>(job);
     const Offsets data = job.data.locate(index);
     Address src_at = moved(src.first, data.src_bytes);
     Address dst_at = moved(dst.first, data.dst_bytes);
     Address factors_at = job.operands[of_factors].first;
     Address shifts_at = job.operands[of_shifts].first;
-    const bool has_constants = job.formula >= NestFormula::affine;
+    const bool has_constants = formula_of(job) >= NestFormula::affine;
     if (has_constants) {
       const Offsets constants = job.constants.locate(index);
       factors_at = moved(factors_at, constants.src_bytes);
@@ -138,7 +168,7 @@ struct NestKernel {
                       : read_lanes(src, src_at, job.lanes, raw);
         src_at = moved(src_at, src.step);
       }
-      if (job.formula != NestFormula::move) {
+      if (formula_of(job) != NestFormula::move) {
         const int64_t factors_step = job.operands[of_factors].step;
         const int64_t shifts_step = job.operands[of_shifts].step;
         if (has_constants && (step == 0 || factors_step != 0))
@@ -164,8 +194,14 @@ struct NestKernel {
 };
 
 template <class Visit>
-void with_kernel(const NestJob& /*job*/, const Elements& /*elements*/, Visit visit) {
-  visit(NestKernel());
+void with_kernel(const NestJob& job, const Elements& /*elements*/, Visit visit) {
+  const auto visit_first_that_can = [&](auto... kernels) {
+    return ((kernels.can_take(job) && (visit(kernels), true)) || ...);
+  };
+  if (!visit_first_that_can(NestKernel<4, 4>(), NestKernel<4, 16>(), NestKernel<4, 32>(),
+                            NestKernel<8, 16>(), NestKernel<8, 32>(), NestKernel<16, 4>(),
+                            NestKernel<32, 4>()))
+    visit(NestKernel<0, 0>());
 }
 
 }  // namespace restride::detail::gpu

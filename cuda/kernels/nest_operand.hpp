@@ -62,23 +62,27 @@ template <Index N>
 RESTRIDE_DEVICE void decode_lanes(const NestOperand& operand, const Word (&raw)[N],
                                   float (&values)[N]) {
   using Kind = DType::Kind;
-  if (operand.kind == Kind::uint4 || operand.kind == Kind::unsigned_int) {
-    map_each(raw, values, [](Word bits) { return static_cast<float>(as_computed(bits)); });
+  const auto decode = [&](auto decoder) {
+    map_each(raw, values, [&](Word bits) { return as_computed(decoder(bits)); });
+  };
+  if (operand.bits >= 16 && (operand.kind == Kind::floating || operand.kind == Kind::bfloat)) {
+    with_float_decoder<HardwareHalves>(operand.kind, operand.bits / 8, decode);
+  } else if (operand.kind == Kind::uint4 || operand.kind == Kind::unsigned_int) {
+    decode([](Word bits) { return static_cast<float>(as_computed(bits)); });
   } else if (operand.kind == Kind::int4 || operand.kind == Kind::signed_int) {
     const Index unused_bits = 32 - operand.bits;
-    map_each(raw, values, [&](Word bits) {
+    decode([&](Word bits) {
       return static_cast<float>(static_cast<std::int32_t>(bits << unused_bits) >> unused_bits);
     });
-  } else if (operand.kind == Kind::float4_e2m1fn) {
-    // As the top bits of an f16's exponent and fraction, it is 2^14 times too small.
-    map_each(raw, values, [](Word bits) {
+  } else if (operand.bits == 4) {
+    // As the top bits of an f16's exponent and fraction, an f4e2m1fn is 2^14 times too small.
+    decode([](Word bits) {
       return from_half((bits << 12 & 0x8000) | (bits << 9 & 0x0E00)) * 0x1p14F;
     });
-  } else if (operand.kind == Kind::float8_e8m0fnu) {
-    map_each(raw, values, [](Word bits) { return bit_cast<float>(f32_bits_of_exponent(bits)); });
-  } else {
-    with_float_decoder<HardwareHalves>(operand.kind, operand.bits / 8,
-                                       [&](auto decoder) { map_each(raw, values, decoder); });
+  } else if (operand.bits == 8 && operand.kind == Kind::float8_e8m0fnu) {
+    decode([](Word bits) { return bit_cast<float>(f32_bits_of_exponent(bits)); });
+  } else if (operand.bits == 8) {
+    with_float_decoder<HardwareHalves>(operand.kind, 1, decode);
   }
 }
 

@@ -179,6 +179,13 @@ class NestLauncher {
       add_threads(take_inner(nest.loops[across], warp_threads / turning_threads));
       if (!job.turns_words) steps = take_inner(nest.loops[across], usual_steps);
     }
+    // Constants that differ by lane are costly to load, so the steps go where they stay the same.
+    const bool has_lane_constants = lanes.steps[of_factors] != 0 || lanes.steps[of_shifts] != 0;
+    for (NestLoop& loop : nest.loops) {
+      if (steps.count == 1 && has_lane_constants && loop.steps[of_factors] == 0 &&
+          loop.steps[of_shifts] == 0)
+        steps = take_inner(loop, 2 * usual_steps);
+    }
     for (NestLoop& loop : nest.loops) {
       if (steps.count == 1 && job.data.count() < warp_threads)
         add_threads(take_inner(loop, ceil_power_of_two(divide_up(warp_threads, job.data.count()))));

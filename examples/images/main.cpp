@@ -9,9 +9,10 @@ void add_shared_options(CLI::App* command, Request& request) {
   command
       ->add_option("--preset", request.preset,
                    "A model family's sizes and constants; other options override it")
-      ->check(CLI::IsMember({"imagenet", "clip", "yolo"}));
+      ->transform(CLI::IsMember({"imagenet", "clip", "yolo"}, CLI::ignore_case));
   command->add_option("--channels", request.channels, "The tensor's channels (default: rgb)")
-      ->check(CLI::IsMember({"rgb", "bgr", "rgba", "bgra", "argb", "grey", "gray"}));
+      ->transform(
+          CLI::IsMember({"rgb", "bgr", "rgba", "bgra", "argb", "grey", "gray"}, CLI::ignore_case));
   command
       ->add_option("--mean", request.mean, "In the tensor's channel order, where a full pixel is 1")
       ->type_name("R,G,B");
@@ -56,10 +57,10 @@ void add_pack(CLI::App& app, Request& request) {
       ->type_name("R,G,B");
   pack->add_option("--filter", request.filter,
                    "Whose pixels a resize gives (default: smooth, which is pillow-bilinear)")
-      ->check(CLI::IsMember(filter_names()));
+      ->transform(CLI::IsMember(filter_names(), CLI::ignore_case));
   pack->add_option("--alpha", request.alpha,
                    "How a resize treats a fourth channel (default: as the filter's library does)")
-      ->check(CLI::IsMember({"premultiplied", "independent"}));
+      ->transform(CLI::IsMember({"premultiplied", "independent"}, CLI::ignore_case));
   pack->add_flag("--palette-indices", request.palette_indices,
                  "Take a palette PNG's numbers, such as a mask's classes, and not its colours");
   pack->add_option("--shard", request.shard, "Pack only part I of N, counting from 0")

@@ -32,8 +32,7 @@ const std::map<std::string, Filter> filters = {{"pillow-bilinear", Filter::pillo
 std::vector<double> parse_numbers(const std::string& option, const std::string& text,
                                   PixelFormat channels, double low, double high) {
   std::vector<double> numbers;
-  std::istringstream items(text);
-  for (std::string item; std::getline(items, item, ',');) {
+  for (const std::string& item : cli::split_list(text)) {
     std::istringstream digits(item);
     double number = 0;
     if (!(digits >> number) || !(digits >> std::ws).eof() || number < low || number > high) {
@@ -52,9 +51,8 @@ std::vector<double> parse_numbers(const std::string& option, const std::string& 
 }
 
 // "224", or "480x640" with the height first.
-std::optional<ImageSize> parse_size(const std::string& option, std::string text) {
+std::optional<ImageSize> parse_size(const std::string& option, const std::string& text) {
   if (text.empty()) return {};
-  std::replace(text.begin(), text.end(), 'x', ',');
   const cli::Shape sides = cli::parse_integers(option, text);
   const auto is_side = [](int64_t side) { return side >= 1 && side <= max_side; };
   if (sides.empty() || sides.size() > 2 || !is_side(sides.front()) || !is_side(sides.back())) {

@@ -42,6 +42,21 @@ void run_plan(const OwningPlan& plan, const Array& source, const Array& result, 
          [&](const Executor& executor) { return plan.run(source.data, result.data, executor); });
 }
 
+void run_many(const OwningPlan& plan,
+              const std::vector<std::pair<const Array*, const Array*>>& pairs, int threads,
+              std::uintptr_t stream) {
+  std::vector<const void*> sources;
+  std::vector<void*> destinations;
+  for (const auto& [source, result] : pairs) {
+    sources.push_back(source->data);
+    destinations.push_back(result->data);
+  }
+  run_on(pairs.at(0).first->gpu, threads, stream, [&](const Executor& executor) {
+    return plan.run_many(sources.data(), destinations.data(), static_cast<int64_t>(pairs.size()),
+                         executor);
+  });
+}
+
 // Runs a plan again on NumPy arrays like those of its last run. The Python that this spares takes
 // as long as converting 100 KB, once a conversion has pushed the interpreter out of the cache.
 class Shortcut {
@@ -99,7 +114,8 @@ void bind_conversions(nb::module_& module) {
                   "pattern"_a, "sizes"_a)
       .def_prop_ro("max_parts", [](const OwningPlan& plan) { return plan.max_parts(); })
       .def("describe", [](const OwningPlan& plan) { return plan.describe(); })
-      .def("run", &run_plan);
+      .def("run", &run_plan)
+      .def("run_many", &run_many);
 
   nb::class_<Shortcut>(module, "Shortcut")
       .def(nb::init<const OwningPlan&, nb::handle, nb::handle>(), nb::keep_alive<1, 2>())

@@ -42,7 +42,9 @@ void bind_layouts(nb::module_& module) {
       .def_prop_ro("is_integer", &dtype::is_integer)
       .def_prop_ro("full_scale", &dtype::full_scale);
   nb::dict sizes;
-  for (const DType type : dtype::all()) sizes[dtype::name(type).c_str()] = type.bytes;
+  for (const DType type : dtype::all()) {
+    if (dtype::bits(type) >= 8) sizes[dtype::name(type).c_str()] = type.bytes;
+  }
   module.attr("dtype_sizes") = sizes;
   module.attr("max_rank") = max_rank;
 

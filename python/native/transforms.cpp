@@ -1,10 +1,13 @@
 // Transforms, which the package's Python builds anew for each plan.
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
 
+#include "array.hpp"
 #include "bindings.hpp"
+#include "restride/view.hpp"
 
 namespace restride::python {
 namespace {
@@ -28,6 +31,17 @@ HeldTransform make_transform(const std::string& kind, const nb::bytes& first_con
   if (kind == "quantise") held.transform = Transform::quantise(first, second, axis);
   if (kind == "dequantise") held.transform = Transform::dequantise(first, second, axis);
   return held;
+}
+
+// It refers to the arrays' memory, which the caller keeps borrowed.
+HeldTransform by_blocks(const std::string& kind, char axis, int64_t block, double zero_point,
+                        const std::vector<std::pair<const Array*, Layout>>& tensors) {
+  const auto view_of = [&](std::size_t i) {
+    return ConstView(tensors.at(i).first->data, tensors.at(i).second);
+  };
+  BlockScales blocks = BlockScales(view_of(0), axis, block).with_zero_point(zero_point);
+  if (tensors.size() > 1) blocks = blocks.with_zero_points(view_of(1));
+  return {kind == "quantise" ? Transform::quantise(blocks) : Transform::dequantise(blocks), {}};
 }
 
 HeldTransform chained(HeldTransform first, const HeldTransform& next) {
@@ -54,6 +68,7 @@ void bind_transforms(nb::module_& module) {
   using Held = HeldTransform;
   nb::class_<Held>(module, "Transform")
       .def(nb::new_(&make_transform))
+      .def_static("by_blocks", &by_blocks)
       .def("then", &chained)
       .def("exact",
            [](const Held& held) {

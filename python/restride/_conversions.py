@@ -1,12 +1,12 @@
 """The functions that convert an array, and the plan that does so again and again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from . import _arguments, _elements, _layouts, _planners
+from . import _arguments, _elements, _four_bits, _layouts, _planners
 from ._call import Call
 from ._frameworks import framework_of
-from ._running import Request, make_job, run
+from ._running import Request, make_job, run, run_many, with_borrowed_blocks
 from ._transforms import Transform
 
 
@@ -17,6 +17,7 @@ def convert(
     /,
     *,
     sizes: Mapping[str, int] | None = None,
+    source_dtype: Any = None,
     dtype: Any = None,
     transform: Transform | None = None,
     padding: float = 0,
@@ -31,6 +32,9 @@ def convert(
     sizes
         The true extents of the source's blocked or padded axes, such as {"C": 20}. Without it,
         their padding counts as elements.
+    source_dtype
+        "u4", "i4" or "f4e2m1fn", for a uint8 array that has two such elements in each byte of its
+        last axis, the low half first. A result of 4-bit elements is such an array too.
     dtype
         The result's: a name, or NumPy's, ml_dtypes' or PyTorch's object. Without it the result
         has the input's. A cast rounds to nearest, and saturates an integer.
@@ -40,7 +44,12 @@ def convert(
         What a blocked or padded result holds beyond its elements.
     """
     formats = (source, target, () if sizes is None else _layouts.named_sizes(sizes))
-    return run((_planners.between_formats, formats, dtype, transform, padding), array, out, threads)
+    return run(
+        (_planners.between_formats, formats, source_dtype, dtype, transform, padding),
+        array,
+        out,
+        threads,
+    )
 
 
 def permute(
@@ -48,6 +57,7 @@ def permute(
     axes: Sequence[int] | None = None,
     /,
     *,
+    source_dtype: Any = None,
     dtype: Any = None,
     transform: Transform | None = None,
     out: Any = None,
@@ -55,19 +65,24 @@ def permute(
 ) -> Any:
     """`numpy.transpose`, made contiguous: axis i of the result is axis axes[i] of the array.
 
-    Without `axes` their order is reversed. `dtype` and `transform` are as for `convert`.
+    Without `axes` their order is reversed. The dtypes and `transform` are as for `convert`.
     """
     if axes is None:
-        return run((_planners.in_order, (True,), dtype, transform, 0), array, out, threads)
+        return run(
+            (_planners.in_order, (True,), source_dtype, dtype, transform, 0), array, out, threads
+        )
     is_plain = type(axes) is tuple and set(map(type, axes)) == {int}
     order = axes if is_plain else _arguments.integers("axes", axes)
-    return run((_planners.by_permutation, (order,), dtype, transform, 0), array, out, threads)
+    return run(
+        (_planners.by_permutation, (order,), source_dtype, dtype, transform, 0), array, out, threads
+    )
 
 
 def contiguous(
     array: Any,
     /,
     *,
+    source_dtype: Any = None,
     dtype: Any = None,
     transform: Transform | None = None,
     out: Any = None,
@@ -77,11 +92,13 @@ def contiguous(
 
     As there, a NumPy array or a PyTorch tensor that needs no change is returned itself.
     """
-    if dtype is None and transform is None and out is None:
+    if source_dtype is None and dtype is None and transform is None and out is None:
         itself = framework_of(array).as_result(array)
         if itself is not None and _is_dense(itself):
             return itself
-    return run((_planners.in_order, (False,), dtype, transform, 0), array, out, threads)
+    return run(
+        (_planners.in_order, (False,), source_dtype, dtype, transform, 0), array, out, threads
+    )
 
 
 def _is_dense(array: Any) -> bool:
@@ -96,6 +113,7 @@ def rearrange(
     pattern: str,
     /,
     *,
+    source_dtype: Any = None,
     dtype: Any = None,
     transform: Transform | None = None,
     out: Any = None,
@@ -106,10 +124,12 @@ def rearrange(
 
         patches = rearrange(x, "n c (h p) (w q) -> n (h w) (p q c)", p=14, q=14)
 
-    `dtype` and `transform` are as for `convert`.
+    The dtypes and `transform` are as for `convert`.
     """
     arguments = (pattern, _layouts.named_sizes(sizes) if sizes else ())
-    return run((_planners.by_pattern, arguments, dtype, transform, 0), array, out, threads)
+    return run(
+        (_planners.by_pattern, arguments, source_dtype, dtype, transform, 0), array, out, threads
+    )
 
 
 class Plan:
@@ -132,6 +152,7 @@ class Plan:
         /,
         *,
         sizes: Mapping[str, int] | None = None,
+        source_dtype: Any = None,
         dtype: Any = None,
         transform: Transform | None = None,
         padding: float = 0,
@@ -139,9 +160,19 @@ class Plan:
         element = _elements.of_argument(input_dtype)
         self._input = _layouts.Operand(element, _arguments.integers("shape", shape), None, -1)
         formats = (source, target, () if sizes is None else _layouts.named_sizes(sizes))
-        arguments = (element, self._input.shape, *formats)
-        self._request: Request = (_for_planned_input, arguments, dtype, transform, padding)
-        job = make_job(self._request, self._input, None)
+        planned = _four_bits.of_input(
+            self._input, source_dtype, dtype is not None or transform is not None
+        )
+        arguments = (planned.element, planned.shape, *formats)
+        self._request: Request = (
+            _for_planned_input,
+            arguments,
+            source_dtype,
+            dtype,
+            transform,
+            padding,
+        )
+        job = make_job(*_on_device_of_scales(self._request, self._input), None)
         self._description = job.plan.describe().rstrip()
         self._result_shape = job.shape
 
@@ -157,6 +188,19 @@ class Plan:
     def __call__(self, array: Any, /, *, out: Any = None, threads: int | None = None) -> Any:
         return run(self._request, array, out, threads)
 
+    def run_many(
+        self, arrays: Iterable[Any], /, *, out: Iterable[Any], threads: int | None = None
+    ) -> Any:
+        """Converts each of `arrays` into its counterpart in `out`, such as the pages of a cache.
+
+            plan.run_many([pool[i] for i in page_table], out=gathered)
+
+        All must have the strides of the first pair, and no two in `out` may overlap. Threads share
+        the pairs, and a GPU takes up to 128 in one launch. It returns `out`.
+        """
+        run_many(self._request, arrays, out, threads)
+        return out
+
     def describe(self) -> str:
         """For people: the strategy, and the reasons for it. The wording may change."""
         return self._description
@@ -165,6 +209,16 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<restride.Plan: {self._input.element} {self.shape} to {self._result_shape}>"
+
+
+def _on_device_of_scales(
+    request: Request, array: _layouts.Operand
+) -> tuple[Request, _layouts.Operand]:
+    blocks = getattr(request[4], "_blocks", None)
+    if blocks is None:
+        return request, array
+    request = with_borrowed_blocks(request, Call(blocks.arrays[0]))
+    return request, array._replace(gpu=request[4]._blocks.borrowed[0][1].gpu)
 
 
 def _for_planned_input(

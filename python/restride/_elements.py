@@ -22,6 +22,9 @@ def _long_name(short: str) -> str:
 
 _SHORT_NAMES = {_long_name(short): short for short in _native.dtype_sizes}
 
+# Those that go two to a byte. The arrays of ml_dtypes that have these names give each a whole byte.
+_PACKED_NAMES = {_long_name(short): short for short in ("i4", "u4", "f4e2m1fn")}
+
 # By DLPack's code. The first few take their number of bits after them.
 _DLPACK_FAMILIES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
 _DLPACK_NAMES = {
@@ -51,13 +54,20 @@ class Element(NamedTuple):
         """Whether it is a number with its bytes in the other order than this machine's."""
         return self.unusual is not None and self.name in _SHORT_NAMES
 
+    @property
+    def is_packed(self) -> bool:
+        return self.unusual is None and self.name in _PACKED_NAMES
+
     def in_native_order(self) -> "Element":
         return Element(self.name, self.size_bytes) if self.is_swapped else self
 
     def for_library(self) -> _native.DType:
         """An unusual element is opaque: the library moves it, and refuses to compute with it."""
-        name = _SHORT_NAMES.get(self.name, "") if self.unusual is None else ""
+        name = (_SHORT_NAMES | _PACKED_NAMES).get(self.name, "") if self.unusual is None else ""
         return _native.DType(name, self.size_bytes)
+
+
+FLOAT4_PAIRS = Element("float4_e2m1fn_x2", 1)  # PyTorch's.
 
 
 @functools.lru_cache(maxsize=256)
@@ -70,6 +80,8 @@ def of_numpy(dtype: np.dtype[Any]) -> Element:
 
 @functools.lru_cache(maxsize=256)
 def of_dlpack(code: int, bits: int, lanes: int) -> Element:
+    if (code, bits, lanes) == (17, 4, 2):
+        return FLOAT4_PAIRS
     if bits < 8:
         raise TypeError(
             f"the array packs {bits}-bit values, and moving its bytes would pair the wrong ones"
@@ -80,7 +92,10 @@ def of_dlpack(code: int, bits: int, lanes: int) -> Element:
 
 
 def of_name(name: str) -> Element:
-    long = _long_name(name) if name in _native.dtype_sizes else name
+    is_short = name in _native.dtype_sizes or name in _PACKED_NAMES.values()
+    long = _long_name(name) if is_short else name
+    if long in _PACKED_NAMES or long == FLOAT4_PAIRS.name:
+        return Element(long, 1)
     if long not in _SHORT_NAMES:
         raise ValueError(
             f"dtype {name!r} is unknown; give a name such as 'float32', 'bfloat16' or 'uint8', "

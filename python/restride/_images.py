@@ -208,7 +208,7 @@ def unpack(
         _packing.pixel_format_named("channels", channels),
         _packing.pixel_format_named("pixel_format", pixel_format),
     )
-    return run((_to_images, arguments, dtype, _ANY_TRANSFORM, 0), batch, out, threads)
+    return run((_to_images, arguments, None, dtype, _ANY_TRANSFORM, 0), batch, out, threads)
 
 
 # It stands for the transform that _to_images() chooses once it knows the batch.

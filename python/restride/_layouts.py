@@ -75,10 +75,24 @@ def source_layout(source: Operand, format: str, sizes: Sizes = ()) -> _native.La
     return placed(layout, format, source._replace(byte_strides=strides))
 
 
+def plain_layout(array: Operand, axes: str) -> _native.Layout:
+    """With a letter for each of its dimensions."""
+    return placed(_native.Layout(array.element.for_library(), axes, list(array.shape)), axes, array)
+
+
+def check_pairs(element: Element, shape: Shape) -> None:
+    if element.is_packed and (not shape or shape[-1] % 2):
+        raise ValueError(
+            f"{element} goes in pairs along the last axis, so the result cannot have shape {shape}"
+        )
+
+
 def dense_layout(element: Element, extents: Mapping[str, int], format: str) -> _native.Layout:
     named = _native.Layout(element.for_library(), "".join(extents), list(extents.values()))
     layout = named.in_format(format)
-    if layout.size_bytes != math.prod(physical_shape(layout, format)) * element.size_bytes:
+    shape = physical_shape(layout, format)
+    check_pairs(element, shape)
+    if layout.size_bytes * (2 if element.is_packed else 1) != math.prod(shape) * element.size_bytes:
         raise ValueError(
             f'format "{format}" leaves gaps between rows or planes at this size, '
             "which an array's shape cannot show"

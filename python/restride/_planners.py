@@ -17,7 +17,13 @@ class Task(NamedTuple):
     transform: Transform | None  # None if elements are only moved.
     padding: float
 
-    def library_transform(self, letter: str | None) -> _native.Transform | None:
+    def library_transform(self, letter: str | None, axes: str = "") -> _native.Transform | None:
+        """`axes` is the input's letters, if it has a format."""
+        if self.transform and self.transform._blocks:
+            made = self.transform._blocks.for_library(
+                self.transform._formula.kind, axes, letter or "C"
+            )
+            return _transforms.with_calls(made, self.transform, letter or "C")
         return _transforms.for_library(self.transform, letter or "C") if self.transform else None
 
 
@@ -53,7 +59,9 @@ def between_formats(task: Task, source_format: str, target_format: str, sizes: S
     result, shape = _layouts.result_layout(
         task.element, extents, _arguments.text("a format", target_format), task.source.gpu, task.out
     )
-    return _native.Plan.by_name(source, result, task.library_transform(letter), task.padding), shape
+    return _native.Plan.by_name(
+        source, result, task.library_transform(letter, "".join(extents)), task.padding
+    ), shape
 
 
 def by_pattern(task: Task, pattern: str, sizes: Sizes) -> Planned:
@@ -104,6 +112,7 @@ def by_permutation(task: Task, axes: Shape) -> Planned:
     mapped = task.transform and _transforms.mapped_channels(task.transform)
     if channel is not None and mapped not in (None, source.shape[channel]):
         raise ValueError("only convert() can change the number of channels")
+    _layouts.check_pairs(task.element, shape)
     _layouts.check_out(result, task.element, shape, source.gpu)
 
     source_strides = source.byte_strides or _layouts.dense_strides(source.shape, source.element)

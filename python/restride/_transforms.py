@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, overload
 from numpy.typing import ArrayLike
 
 from . import _arguments, _native
+from ._blocks import Blocks
 
 Axis = str | int
 Units = Literal["zero-to-one", "pixels"]
@@ -39,11 +40,14 @@ class Transform:
     _formula: _Formula
     # The methods of the library's Transform that are then called, each with its arguments.
     _calls: tuple[tuple[str, tuple[Any, ...]], ...] = ()
+    _blocks: Blocks | None = None
 
     def then(self, following: "Transform", /) -> "Transform":
         """This and then `following`, as if with a float32 array between them."""
         if not isinstance(following, Transform):
             raise _arguments.wrong_type("what follows", "a Transform", following)
+        if self._blocks or following._blocks:
+            raise ValueError("block scales cannot be part of a chain")
         return self._with("then", following)
 
     def exact(self) -> "Transform":
@@ -77,7 +81,7 @@ class Transform:
         return f"<restride.Transform: {', then '.join(f.kind for f in formulas_of(self))}>"
 
     def _with(self, method: str, *arguments: Any) -> "Transform":
-        return Transform(self._formula, (*self._calls, (method, arguments)))
+        return replace(self, _calls=(*self._calls, (method, arguments)))
 
 
 def _make(kind: str, axis: Axis, units: str = "pixels", **constants: ArrayLike) -> Transform:
@@ -123,14 +127,56 @@ def denormalise(
     return _make("denormalise", axis, units, mean=mean, std=std)
 
 
-def quantise(scale: ArrayLike, zero_point: ArrayLike = 0, *, axis: Axis = "C") -> Transform:
-    """round(x / scale) + zero_point, to an integer dtype; or x / scale, to an 8-bit float."""
-    return _make("quantise", axis, scale=scale, zero_point=zero_point)
+def quantise(
+    scale: Any,
+    zero_point: Any = 0,
+    *,
+    axis: Axis = "C",
+    block: int | None = None,
+    zero_point_dtype: Any = None,
+) -> Transform:
+    """round(x / scale) + zero_point, to an integer dtype; or x / scale, to a float of 8 or 4 bits.
+
+    `block` is as for `dequantise`.
+    """
+    return _quantising("quantise", scale, zero_point, axis, block, zero_point_dtype)
 
 
-def dequantise(scale: ArrayLike, zero_point: ArrayLike = 0, *, axis: Axis = "C") -> Transform:
-    """(x - zero_point) * scale."""
-    return _make("dequantise", axis, scale=scale, zero_point=zero_point)
+def dequantise(
+    scale: Any,
+    zero_point: Any = 0,
+    *,
+    axis: Axis = "C",
+    block: int | None = None,
+    zero_point_dtype: Any = None,
+) -> Transform:
+    """(x - zero_point) * scale.
+
+    block
+        So many elements along `axis` share a scale, as in ONNX. `scale` is then an array on the
+        input's device, with the input's axes: (K / 32, N) for "KN" with axis="K" and block=32. It is
+        read by each call, and never copied. `zero_point` is one number, or such an array too.
+    zero_point_dtype
+        "u4" or "i4", if that array is uint8 with two zero points in each byte.
+    """
+    return _quantising("dequantise", scale, zero_point, axis, block, zero_point_dtype)
+
+
+def _quantising(
+    kind: str, scale: Any, zero_point: Any, axis: Axis, block: object, zero_point_dtype: Any
+) -> Transform:
+    has_zero_points = block is not None and len(getattr(zero_point, "shape", ())) != 0
+    if zero_point_dtype is not None and not has_zero_points:
+        raise ValueError("zero_point_dtype is for an array of zero points, with block=")
+    if block is None:
+        return _make(kind, axis, scale=scale, zero_point=zero_point)
+    blocks = Blocks(
+        _arguments.integer("block", block),
+        (scale, zero_point) if has_zero_points else (scale,),
+        0 if has_zero_points else _arguments.number("zero_point", zero_point),
+        zero_point_dtype,
+    )
+    return replace(_make(kind, axis, scale=1, zero_point=0), _blocks=blocks)
 
 
 def checked_transform(transform: object) -> Transform | None:
@@ -164,6 +210,8 @@ def channel_axis(transform: Transform | None) -> Axis | None:
     """The axis along which it treats elements differently, if there is one."""
     if transform is None:
         return None
+    if transform._blocks:
+        return transform._formula.axis
     formulas = formulas_of(transform)
     axes = {formula.axis for formula in formulas if formula.is_per_channel}
     if not axes and mapped_channels(transform) is not None:
@@ -175,7 +223,10 @@ def channel_axis(transform: Transform | None) -> Axis | None:
 
 def for_library(transform: Transform, letter: str) -> _native.Transform:
     """With its channels along the axis of that letter."""
-    made = _native.Transform(*transform._formula[:-1], letter)
+    return with_calls(_native.Transform(*transform._formula[:-1], letter), transform, letter)
+
+
+def with_calls(made: _native.Transform, transform: Transform, letter: str) -> _native.Transform:
     for method, arguments in transform._calls:
         if method == "then":
             made = made.then(for_library(arguments[0], letter))

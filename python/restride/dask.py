@@ -47,8 +47,10 @@ def convert(
     whole = _layouts.Operand(_elements.of_numpy(array.dtype), tuple(array.shape), None, -1)
     formats = (source, target, () if sizes is None else _layouts.named_sizes(sizes))
     job = _running.make_job(
-        (_planners.between_formats, formats, dtype, transform, padding), whole, None
+        (_planners.between_formats, formats, None, dtype, transform, padding), whole, None
     )
+    if dtype is not None and _elements.of_argument(dtype).is_packed:
+        raise TypeError("a Dask array cannot be converted to 4-bit elements")
     layout = _layouts.source_layout(whole, source, formats[2])
     extents = layout.extents
     channel = _planners.channel_letter(transform, layout, source)

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include <cctype>
 #include <charconv>
 #include <sstream>
 
@@ -15,6 +16,12 @@ std::string trimmed(const std::string& text, const char* unwanted) {
              : text.substr(first, text.find_last_not_of(unwanted) + 1 - first);
 }
 
+std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += fresh.size())
+    text.replace(at, old.size(), fresh);
+  return text;
+}
+
 int64_t parse_integer(const std::string& option, const std::string& text) {
   const std::string digits = trimmed(text, " ");
   int64_t value = 0;
@@ -27,30 +34,55 @@ int64_t parse_integer(const std::string& option, const std::string& text) {
 
 }  // namespace
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::vector<std::string> split_list(const std::string& text) {
+  std::string list = trimmed(text, " ()[]");
+  const bool has_commas = list.find(',') != std::string::npos;
+  if (!has_commas) list = replaced(replaced(lower_case(list), "x", " "), "\u00d7", " ");
+  std::vector<std::string> items;
+  std::istringstream rest(list);
+  for (std::string item; std::getline(rest, item, has_commas ? ',' : ' ');) {
+    if (has_commas || !item.empty()) items.push_back(item);
+  }
+  // Such as "x", which would otherwise pass for no numbers.
+  if (items.empty() && !list.empty()) items.push_back(text);
+  return items;
+}
+
 Shape parse_integers(const std::string& option, const std::string& text) {
   Shape values;
-  std::istringstream items(trimmed(text, " ()[]"));
-  for (std::string item; std::getline(items, item, ',');)
-    values.push_back(parse_integer(option, item));
+  for (const std::string& item : split_list(text)) values.push_back(parse_integer(option, item));
   return values;
 }
 
-Sizes parse_sizes(const std::vector<std::string>& texts) {
+Sizes parse_sizes(const std::vector<std::string>& texts, const std::string& option) {
   Sizes sizes;
+  const auto mistake = [&](const std::string& text, const char* what) {
+    return UsageError(option + " " + text + what);
+  };
   for (const std::string& text : texts) {
     const std::size_t equals = text.find('=');
-    if (equals == std::string::npos)
-      throw UsageError("--size " + text + ": expected NAME=SIZE, such as C=20");
-    if (!sizes.emplace(text.substr(0, equals), parse_integer("--size", text.substr(equals + 1)))
-             .second) {
-      throw UsageError("--size " + text + ": that axis already has a size");
-    }
+    if (equals == std::string::npos) throw mistake(text, ": expected NAME=SIZE, such as C=20");
+    if (!sizes.emplace(text.substr(0, equals), parse_integer(option, text.substr(equals + 1)))
+             .second)
+      throw mistake(text, ": that axis already has a size");
   }
   return sizes;
 }
 
 DType parse_dtype(const std::string& text) {
-  if (const std::optional<DType> named = dtype::named(text)) return *named;
+  // From the spellings of NumPy, PyTorch, TensorRT and C to restride's own, in this order.
+  constexpr std::pair<const char*, const char*> spellings[] = {
+      {"torch.", ""},  {"numpy.", ""},    {"np.", ""},     {"_", ""},
+      {"half", "f16"}, {"double", "f64"}, {"float", "f"},  {"fp", "f"},
+      {"uint", "u"},   {"int", "i"},      {"complex", "c"}};
+  std::string own = lower_case(trimmed(text, " "));
+  for (const auto& [theirs, ours] : spellings) own = replaced(own, theirs, ours);
+  if (const std::optional<DType> named = dtype::named(own)) return *named;
   std::string names;
   for (const DType type : dtype::all()) names += (names.empty() ? "" : ", ") + dtype::name(type);
   throw UsageError("unknown dtype \"" + text + "\"; use one of " + names);

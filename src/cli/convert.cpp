@@ -1,107 +1,86 @@
-// The subcommands that turn one .npy into another. All checks come before the output is opened.
-#include <optional>
-
+// The subcommands that turn one file into another. Each says which tensors it takes, and plans one.
 #include "cli/arguments.hpp"
-#include "cli/commands.hpp"
 #include "cli/errors.hpp"
-#include "cli/gpu.hpp"
-#include "cli/native_copy.hpp"
-#include "cli/workers.hpp"
-#include "restride/cuda.hpp"
+#include "cli/file_conversion.hpp"
 
 namespace restride::cli {
 namespace {
 
-// The input, and the dtype that it is to become.
-class Conversion {
- public:
-  explicit Conversion(const Request& request)
-      : request_(request),
-        cast_to_(request.dtype.empty() ? std::nullopt : std::optional(parse_dtype(request.dtype))),
-        device_(parse_device(request.device)),
-        tuning_(load_tuning(request.tuning)),
-        input_(request.input) {
-    CudaDevice gpu{};
-    if (device_ != Device::cpu()) require(query_cuda(device_.index(), gpu));
+Format with_pitches(const std::string& format, const std::string& option,
+                    const std::vector<std::string>& pitches) {
+  Format result = parse_format(format);
+  for (const auto& [axis, bytes] : parse_sizes(pitches, option)) {
+    if (axis.size() != 1) throw UsageError(option + " takes an axis's letter, as in H=2048");
+    result = result.pitch(axis[0], bytes);
   }
+  return result;
+}
 
-  Device device() const { return device_; }
-
-  Options options() const {
-    Options result;
-    result.tuning = &tuning_;
-    return result;
-  }
-
-  NpyHeader header() const { return cast_to_ ? as_numbers(input_.header()) : input_.header(); }
-  DType result_dtype() const { return cast_to_.value_or(input_.header().dtype); }
-
-  // Without a cast, elements are moved as they are, and keep their byte order.
-  void write(const Plan& plan, const Shape& shape) const {
-    require(plan.status());
-    const NpyHeader& source = input_.header();
-    const NpyHeader result = cast_to_ ? npy_header(*cast_to_, shape)
-                                      : NpyHeader{source.descr, source.dtype, false, shape};
-    NpyOutput output(request_.output, result);
-    std::optional<NativeCopy> swapped;
-    if (cast_to_ && source.foreign_byte_order())
-      swapped.emplace(input_, request_.output, request_.threads);
-    const void* src = swapped ? swapped->data() : input_.data();
-    if (device_ == Device::cpu()) {
-      run_in_parallel(plan, src, output.data(), request_.threads);
-    } else {
-      run_on_gpu(plan, device_, src, source.data_bytes(), output.data(), result.data_bytes());
-    }
-    output.commit();
-  }
-
- private:
-  const Request& request_;
-  std::optional<DType> cast_to_;
-  Device device_;
-  Tuning tuning_;
-  NpyInput input_;
-};
+Layout by_position(const Subject& subject) {
+  return positional_layout(subject.array).on(subject.device);
+}
 
 }  // namespace
 
 void convert_command(const Request& request) {
-  const Format from_format = parse_format(request.from);
-  const Format to_format = parse_format(request.to);
+  const Format from_format = with_pitches(request.from, "--input-pitch", request.input_pitches);
+  const Format to_format = with_pitches(request.to, "--output-pitch", request.output_pitches);
   const Sizes sizes = parse_sizes(request.sizes);
-  const Conversion conversion(request);
-  const Layout from =
-      layout_of_file(conversion.header(), from_format, sizes).on(conversion.device());
-  const Layout to = from.as(to_format, conversion.result_dtype());
-  require(to.status());
-  conversion.write(make_plan(from, to, Transform::cast(), conversion.options()),
-                   physical_shape(to, to_format));
+  if (!sizes.empty() && !request.input_shape.empty())
+    throw UsageError(
+        "--input-shape has the logical extents already, so there is no need for --size");
+  // Anything wrong with the format itself is left for the plan to say.
+  const auto fits = [&](const NpyHeader& array) {
+    return array.shape.size() <= max_rank &&
+           layout_of_physical_shape(array.dtype, from_format, array.shape).status().code() !=
+               StatusCode::mismatch;
+  };
+  const auto plan = [&](const Subject& subject) {
+    const NpyHeader& array = subject.array;
+    const Layout from = (subject.is_raw ? Layout(array.dtype, from_format, array.shape)
+                                        : layout_of_file(array, from_format, sizes))
+                            .on(subject.device);
+    const Layout to = from.as(to_format, subject.result_dtype);
+    require(to.status());
+    return Planned{make_plan(from, to, Transform::cast(), subject.options), from, to,
+                   request.raw_output ? shape_of(to) : physical_shape(to, to_format)};
+  };
+  convert_file(request, {fits, "the rank of " + request.from, plan});
 }
 
 void permute_command(const Request& request) {
   const Shape axes = parse_integers("--axes", request.axes);
-  const Conversion conversion(request);
-  const Layout from = positional_layout(conversion.header()).on(conversion.device());
-  require(make_plan(1, from.extents(), axes).status());
-  std::string names;
-  for (const int64_t axis : axes)
-    names += from.axis_name(static_cast<int>(axis < 0 ? axis + from.rank() : axis));
-  const Layout to = from.as(names, conversion.result_dtype());
-  conversion.write(make_plan(from, to, Transform::cast(), conversion.options()), shape_of(to));
+  const auto fits = [&](const NpyHeader& array) { return array.shape.size() == axes.size(); };
+  const auto plan = [&](const Subject& subject) {
+    const Layout from = by_position(subject);
+    require(make_plan(1, from.extents(), axes).status());
+    std::string names;
+    for (const int64_t axis : axes)
+      names += from.axis_name(static_cast<int>(axis < 0 ? axis + from.rank() : axis));
+    const Layout to = from.as(names, subject.result_dtype);
+    return Planned{make_plan(from, to, Transform::cast(), subject.options), from, to, shape_of(to)};
+  };
+  convert_file(request, {fits, "rank " + std::to_string(axes.size()), plan});
 }
 
 void rearrange_command(const Request& request) {
   const Sizes given = parse_sizes(request.sizes);
   AxisSizes sizes;
   for (const auto& [name, size] : given) sizes.push_back({name, size});
-  const Conversion conversion(request);
-  const Layout from = positional_layout(conversion.header()).on(conversion.device());
-  const Layout to =
-      rearranged(from.as(axis_names(from), conversion.result_dtype()), request.pattern, sizes);
-  require(to.status());
-  conversion.write(
-      make_plan(from, to, request.pattern, sizes, Transform::cast(), conversion.options()),
-      shape_of(to));
+  const auto fits = [&](const NpyHeader& array) {
+    const Layout plain(array.dtype, positional_axes(array.shape.size()), array.shape);
+    return plain.ok() &&
+           rearranged(plain, request.pattern, sizes).status().code() != StatusCode::mismatch;
+  };
+  const auto plan = [&](const Subject& subject) {
+    const Layout from = by_position(subject);
+    const Layout to =
+        rearranged(from.as(axis_names(from), subject.result_dtype), request.pattern, sizes);
+    require(to.status());
+    return Planned{make_plan(from, to, request.pattern, sizes, Transform::cast(), subject.options),
+                   from, to, shape_of(to)};
+  };
+  convert_file(request, {fits, "a shape that the pattern fits", plan});
 }
 
 }  // namespace restride::cli

@@ -1,6 +1,7 @@
 #include "cli/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,12 +60,34 @@ fs::path resolve_destination(const std::string& path) {
   return destination;
 }
 
-int reserve(int descriptor, std::int64_t bytes) {
+void reserve_and_map(Mapping& file, std::int64_t bytes, const std::string& path) {
 #ifdef __APPLE__
-  return ftruncate(descriptor, bytes) == 0 ? 0 : errno;
+  const int error = ftruncate(file.descriptor(), bytes) == 0 ? 0 : errno;
 #else
-  return bytes == 0 ? 0 : posix_fallocate(descriptor, 0, bytes);
+  const int error = bytes == 0 ? 0 : posix_fallocate(file.descriptor(), 0, bytes);
 #endif
+  if (error != 0)
+    throw system_failure("reserve " + std::to_string(bytes) + " bytes for", path, error);
+  file.map(bytes, true, path);
+}
+
+// `path` is for the error message.
+int create(const TemporaryPath& temporary, mode_t mode, const std::string& path) {
+  const int descriptor =
+      open(temporary.path().c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (descriptor < 0) throw system_failure("write", path, errno);
+  return descriptor;
+}
+
+int create_nameless(const std::string& beside) {
+  return create(TemporaryPath(beside), 0600, "a temporary file beside " + beside);
+}
+
+// Only root may give a file away, but its owner may still keep its group.
+void copy_owner_and_mode(const struct stat& old, int descriptor) {
+  [[maybe_unused]] const bool is_kept = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                                        fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  fchmod(descriptor, old.st_mode & 0777);
 }
 
 }  // namespace
@@ -84,9 +107,14 @@ void Mapping::map(std::int64_t bytes, bool writable, const std::string& path) {
   size_ = size;
 }
 
-InputFile::InputFile(const std::string& path) {
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  mapping_.adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+InputFile::InputFile(const std::string& path, Streams streams) {
+  if (streams == Streams::allowed && is_stream(path)) {
+    mapping_.adopt(create_nameless(scratch_path_for(path)));
+    read_stream(path, mapping_.descriptor());
+  } else {
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    mapping_.adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  }
   struct stat status {};
   if (mapping_.descriptor() < 0 || fstat(mapping_.descriptor(), &status) != 0) {
     throw system_failure("open", path, errno);
@@ -117,16 +145,37 @@ TemporaryPath::~TemporaryPath() {
   }
 }
 
-OutputFile::OutputFile(const std::string& path, std::int64_t bytes)
-    : path_(path), destination_(resolve_destination(path)), temporary_(destination_) {
-  mapping_.adopt(open(temporary_.path().c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (mapping_.descriptor() < 0) throw system_failure("write", path, errno);
+Scratch::Scratch(const std::string& beside, std::int64_t bytes) {
+  constexpr std::int64_t max_small_bytes = std::int64_t{1} << 20;
+  if (bytes <= max_small_bytes) {
+    small_.resize(static_cast<std::size_t>(bytes) + 1);  // So that data() is never null.
+    data_ = small_.data();
+    return;
+  }
+  file_.adopt(create_nameless(beside));
+  reserve_and_map(file_, bytes, "a temporary file beside " + beside);
+  data_ = file_.data();
+}
+
+// The file itself cannot be locked, since each writer replaces it with another.
+FolderLock::FolderLock(const std::string& path) {
+  folder_.adopt(
+      open((resolve_destination(path).parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder_.descriptor() < 0) throw system_failure("write", path, errno);
+  flock(folder_.descriptor(),
+        LOCK_EX);  // Some network file systems have no locks, and must still work.
+}
+
+OutputFile::OutputFile(const std::string& path, std::int64_t bytes, Streams streams)
+    : path_(path),
+      is_stream_(streams == Streams::allowed && is_stream(path)),
+      destination_(is_stream_ ? fs::path(scratch_path_for(path)) : resolve_destination(path)),
+      temporary_(destination_) {
+  mapping_.adopt(create(temporary_, is_stream_ ? 0600 : 0666, path));
   struct stat old {};
-  if (stat(destination_.c_str(), &old) == 0) fchmod(mapping_.descriptor(), old.st_mode & 0777);
-  const int error = reserve(mapping_.descriptor(), bytes);
-  if (error != 0)
-    throw system_failure("reserve " + std::to_string(bytes) + " bytes for", path, error);
-  mapping_.map(bytes, true, path);
+  if (!is_stream_ && stat(destination_.c_str(), &old) == 0)
+    copy_owner_and_mode(old, mapping_.descriptor());
+  reserve_and_map(mapping_, bytes, path);
 }
 
 void OutputFile::start_saving([[maybe_unused]] std::int64_t bytes) const {
@@ -136,11 +185,13 @@ void OutputFile::start_saving([[maybe_unused]] std::int64_t bytes) const {
 }
 
 void OutputFile::sync() const {
-  if (mapping_.size() != 0 && msync(mapping_.data(), mapping_.size(), MS_SYNC) != 0)
-    throw system_failure("write", path_, errno);
+  const int result = mapping_.size() != 0 ? msync(mapping_.data(), mapping_.size(), MS_SYNC)
+                                          : fsync(mapping_.descriptor());
+  if (result != 0) throw system_failure("write", path_, errno);
 }
 
 void OutputFile::commit() {
+  if (is_stream_) return write_stream(mapping_.descriptor(), path_);
   sync();  // Or a power cut could leave the name on an empty file.
   if (rename(temporary_.path().c_str(), destination_.c_str()) != 0)
     throw system_failure("write", path_, errno);

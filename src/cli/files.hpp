@@ -5,6 +5,9 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "cli/streams.hpp"
 
 namespace restride::cli {
 
@@ -32,7 +35,7 @@ class Mapping {
 
 class InputFile {
  public:
-  explicit InputFile(const std::string& path);
+  explicit InputFile(const std::string& path, Streams streams = Streams::refused);
 
   std::string_view bytes() const { return {mapping_.data(), mapping_.size()}; }
 
@@ -58,14 +61,39 @@ class TemporaryPath {
   std::string path_;
 };
 
+// Room that is all 0 at first. Unless it is small, it is a file with no name in the folder of
+// `beside`, since it may not fit in memory.
+class Scratch {
+ public:
+  Scratch(const std::string& beside, std::int64_t bytes);
+
+  char* data() const { return data_; }
+
+ private:
+  std::vector<char> small_;
+  Mapping file_;
+  char* data_;
+};
+
+// Keeps other programs that take it from changing any file in the folder of `path`.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& path);
+
+ private:
+  Mapping folder_;
+};
+
 // A file that appears whole, on commit(), or not at all. Until then any old one is untouched, so
 // the output may also be the input.
 class OutputFile {
  public:
   // Reserves the space at once, so that a full disk is an error here and not a fault later.
-  OutputFile(const std::string& path, std::int64_t bytes);
+  OutputFile(const std::string& path, std::int64_t bytes, Streams streams = Streams::refused);
 
   char* data() const { return mapping_.data(); }
+  // For writing one whose size was not known.
+  int descriptor() const { return mapping_.descriptor(); }
   // A hint that the first so many bytes are finished. The disk can then take them while the rest is
   // made, which leaves commit() less to wait for.
   void start_saving(std::int64_t bytes) const;
@@ -76,6 +104,7 @@ class OutputFile {
 
  private:
   std::string path_;
+  bool is_stream_;
   std::filesystem::path destination_;
   TemporaryPath temporary_;
   Mapping mapping_;

@@ -42,11 +42,12 @@ Device parse_device(const std::string& text) {
 }
 
 void run_on_gpu(const Plan& plan, Device device, const void* src, int64_t src_bytes, void* dst,
-                int64_t dst_bytes) {
+                int64_t dst_bytes, bool has_gaps) {
   if (dst_bytes == 0) return;
   const std::shared_ptr<void> source = allocate(device, src_bytes);
   const std::shared_ptr<void> result = allocate(device, dst_bytes);
   copy(src, Device::cpu(), source.get(), device, src_bytes);
+  if (has_gaps) copy(dst, Device::cpu(), result.get(), device, dst_bytes);
   require(plan.run(source.get(), result.get()));
   copy(result.get(), device, dst, Device::cpu(), dst_bytes);
   require(wait_for_cuda(device));

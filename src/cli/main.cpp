@@ -13,13 +13,52 @@ void add_planning(CLI::App* command, Request& request) {
       ->type_name("DEVICE");
 }
 
+void add_input(CLI::App* command, Request& request) {
+  command->add_option("IN", request.input, "An .npy, .npz or .safetensors; - is a pipe")
+      ->required()
+      ->type_name("");
+  command
+      ->add_option(
+          "--max-unzipped", request.max_unzipped_bytes,
+          "The most that an .npz may hold, such as 20GB (default: 1 GiB and 100 times its size)")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->type_name("SIZE");
+}
+
+void add_pitches(CLI::App* convert, const char* name, std::vector<std::string>& pitches,
+                 const char* raw_option) {
+  convert
+      ->add_option(name, pitches, "The bytes from one index of an axis to the next, in a raw dump")
+      ->allow_extra_args(false)
+      ->needs(raw_option)
+      ->type_name("AXIS=N");
+}
+
 CLI::App* add_file_command(CLI::App& app, const char* name, const char* description,
                            Request& request, void (*run)(const Request&)) {
   CLI::App* command = app.add_subcommand(name, description);
-  command->add_option("IN.npy", request.input, "The array to read")->required()->type_name("");
-  command->add_option("OUT.npy", request.output, "Written whole or not at all; it may be IN.npy")
+  add_input(command, request);
+  command
+      ->add_option("OUT", request.output,
+                   "Of the kind that its name says; - is a pipe, and it may be IN")
       ->required()
       ->type_name("");
+  command
+      ->add_option("--only", request.only, "Convert the tensors of these names, not all that fit")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  CLI::Option* input_dtype =
+      command
+          ->add_option("--input-dtype", request.input_dtype,
+                       "A raw dump's, or what a file's bytes really are, such as u4")
+          ->type_name("DTYPE");
+  command
+      ->add_option("--input-shape", request.input_shape,
+                   "IN is a raw dump, with these logical extents")
+      ->needs(input_dtype)
+      ->type_name("N,C,...");
+  command->add_flag("--raw-output", request.raw_output,
+                    "Write only the bytes, with any gaps and padding");
   command
       ->add_option("--dtype", request.dtype,
                    "Cast to u8, i8, f16, bf16, f32 and so on, rounding; integers saturate")
@@ -61,18 +100,21 @@ void add_sizes(CLI::App* command, Request& request, const char* description) {
 }
 
 void add_commands(CLI::App& app, Request& request) {
-  CLI::App* convert = add_file_command(app, "convert", "Convert a .npy from one format to another",
-                                       request, convert_command);
+  CLI::App* convert =
+      add_file_command(app, "convert", "Convert a file's tensors from one format to another",
+                       request, convert_command);
   add_formats(convert, request);
   add_sizes(convert, request, "The logical extent of a blocked or padded axis of the source");
+  add_pitches(convert, "--input-pitch", request.input_pitches, "--input-shape");
+  add_pitches(convert, "--output-pitch", request.output_pitches, "--raw-output");
   convert->footer(
-      "A blocked .npy holds the physical shape: NCHW8c with C=20 is (N, 3, H, W, 8).\n\nExamples:\n"
+      "A blocked file holds the physical shape: NCHW8c with C=20 is (N, 3, H, W, 8).\n\nExamples:\n"
       "  restride convert photos.npy input.npy --from NHWC --to NCHW\n"
+      "  restride convert model.safetensors last.safetensors --from OIHW --to OHWI\n"
       "  restride convert blocked.npy plain.npy --from NCHW8c --to NCHW --size C=20");
 
-  CLI::App* permute =
-      add_file_command(app, "permute", "Reorder the axes of a .npy, as numpy.transpose does",
-                       request, permute_command);
+  CLI::App* permute = add_file_command(
+      app, "permute", "Reorder tensors' axes, as numpy.transpose does", request, permute_command);
   permute
       ->add_option("--axes", request.axes,
                    "For each axis of the output, the input's; -1 is the last")
@@ -80,9 +122,9 @@ void add_commands(CLI::App& app, Request& request) {
       ->type_name("I,J,...");
   permute->footer("Example:\n  restride permute nchw.npy nhwc.npy --axes 0,2,3,1");
 
-  CLI::App* rearrange = add_file_command(
-      app, "rearrange", "Split, reorder and merge the axes of a .npy, as einops does", request,
-      rearrange_command);
+  CLI::App* rearrange =
+      add_file_command(app, "rearrange", "Split, reorder and merge tensors' axes, as einops does",
+                       request, rearrange_command);
   rearrange->add_option("PATTERN", request.pattern, "In einops' notation")
       ->required()
       ->type_name("");
@@ -90,6 +132,10 @@ void add_commands(CLI::App& app, Request& request) {
   rearrange->footer(
       "Example:\n  restride rearrange in.npy out.npy 'n c (h y) (w x) -> n (y x c) h w' --size y=2 "
       "--size x=2");
+
+  add_input(
+      app.add_subcommand("info", "List a file's tensors")->callback([&] { info_command(request); }),
+      request);
 
   CLI::App* explain =
       add_shape_command(app, "explain", "Show how a conversion would run, and where elements land",

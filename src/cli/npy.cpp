@@ -4,8 +4,6 @@
 #include <charconv>
 #include <set>
 
-#include "cli/errors.hpp"
-
 namespace restride::cli {
 namespace {
 
@@ -23,7 +21,8 @@ bool starts_with(std::string_view text, std::string_view prefix) {
 DType parse_descr(const std::string& descr) {
   const std::size_t at = descr.find_first_not_of("<>|=");
   const char letter = at <= 1 ? descr[at] : '?';
-  if (letter == 'O') throw Failure("it holds Python objects, which have no layout to convert");
+  if (letter == 'O')
+    throw UnsupportedArray("it holds Python objects, which have no layout to convert");
   int32_t size = 0;
   const char* end = descr.data() + descr.size();
   const bool known = std::string_view("biufcmMSUV").find(letter) != std::string_view::npos;
@@ -32,7 +31,7 @@ DType parse_descr(const std::string& descr) {
       (letter == 'm' || letter == 'M') && rest != end && *rest == '[' && descr.back() == ']';
   if (size < 1 || (rest != end && !has_time_unit) || descr.size() > 32 ||
       descr != printable(descr) || descr.find_first_of("'\\") != std::string::npos) {
-    throw Failure("its dtype '" + descr.substr(0, 32) + "' is not supported");
+    throw UnsupportedArray("its dtype '" + descr.substr(0, 32) + "' is not supported");
   }
   for (const DType type : dtype::all()) {
     if (dtype::numpy_kind(type) == letter && type.bytes == size) return type;
@@ -54,7 +53,7 @@ class HeaderParser {
       expect(":");
       if (key == "descr") {
         if (take("[") || take("("))
-          throw Failure("its dtype is structured; save each field as an array of its own");
+          throw UnsupportedArray("its dtype is structured; save each field as an array of its own");
         header.descr = string();
       } else if (key == "fortran_order") {
         header.fortran_order = take("True");
@@ -115,7 +114,7 @@ class HeaderParser {
       take("L");  // Python 2 wrote long integers so.
       shape.push_back(extent);
       if (shape.size() > max_rank)
-        throw Failure("it has more than " + std::to_string(max_rank) + " axes");
+        throw UnsupportedArray("it has more than " + std::to_string(max_rank) + " axes");
       separator(")");
     }
     return shape;
@@ -124,15 +123,10 @@ class HeaderParser {
   std::string_view rest_;
 };
 
-// Version 1 always suffices: the rank and the dtype's spelling are bounded.
-std::string preamble_for(const NpyHeader& header) {
-  std::string text = "{'descr': '" + header.descr +
-                     "', 'fortran_order': False, 'shape': " + shape_text(header.shape) + ", }";
-  const std::size_t fixed_bytes = magic.size() + 4;
-  text.append(data_alignment - 1 - (fixed_bytes + text.size()) % data_alignment, ' ') += '\n';
-  return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
-         static_cast<char>(text.size() / 256) + text;
+std::size_t version_of(std::string_view start) {
+  return static_cast<unsigned char>(start[magic.size()]);
 }
+std::size_t length_field_bytes(std::string_view start) { return version_of(start) == 1 ? 2 : 4; }
 
 }  // namespace
 
@@ -141,7 +135,7 @@ int64_t NpyHeader::data_bytes() const {
   if (std::count(shape.begin(), shape.end(), 0) != 0) return 0;
   for (const int64_t extent : shape)
     bytes = bytes > overflowed / extent ? overflowed : bytes * extent;
-  return bytes;
+  return dtype::bits(dtype) == 4 && bytes != overflowed ? (bytes + 1) / 2 : bytes;
 }
 
 bool NpyHeader::foreign_byte_order() const {
@@ -166,22 +160,29 @@ std::string shape_text(const Shape& shape) {
   return "(" + text + (shape.size() == 1 ? ",)" : ")");
 }
 
-NpyHeader parse_npy(std::string_view file, const char*& data) {
-  if (starts_with(file, "PK"))
-    throw Failure("it is an .npz or another zip archive; unzip it to get .npy files");
-  if (file.empty()) throw Failure("it is empty");
-  if (!starts_with(magic, file.substr(0, magic.size()))) throw Failure("it is not a .npy file");
-  const auto take = [&](std::size_t bytes) {
-    if (file.size() < bytes) throw Failure("it is truncated within its header");
-    const std::string_view taken = file.substr(0, bytes);
-    file.remove_prefix(bytes);
-    return taken;
-  };
+// Version 1 always suffices: the rank and the dtype's spelling are bounded.
+std::string npy_preamble(const NpyHeader& header) {
+  if (header.shape.size() > max_permuted_rank) throw Failure("NumPy has no arrays of over 64 axes");
+  std::string text = "{'descr': '" + header.descr +
+                     "', 'fortran_order': " + (header.fortran_order ? "True" : "False") +
+                     ", 'shape': " + shape_text(header.shape) + ", }";
+  const std::size_t fixed_bytes = magic.size() + 4;
+  text.append(data_alignment - 1 - (fixed_bytes + text.size()) % data_alignment, ' ') += '\n';
+  return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+         static_cast<char>(text.size() / 256) + text;
+}
 
-  const int version = static_cast<unsigned char>(take(magic.size() + 2)[magic.size()]);
-  if (version < 1 || version > 3)
-    throw Failure("its .npy version is " + std::to_string(version) + ", not 1 to 3");
-  const std::string_view length = take(version == 1 ? 2 : 4);
+bool starts_as_npy(std::string_view file) {
+  return starts_with(magic, file.substr(0, magic.size()));
+}
+
+int64_t npy_preamble_bytes(std::string_view start) {
+  if (start.empty()) throw Failure("it is empty");
+  if (!starts_as_npy(start)) throw Failure("it is not a .npy file");
+  if (start.size() < npy_prefix_bytes) throw Failure("it is truncated within its header");
+  if (version_of(start) < 1 || version_of(start) > 3)
+    throw Failure("its .npy version is " + std::to_string(version_of(start)) + ", not 1 to 3");
+  const std::string_view length = start.substr(magic.size() + 2, length_field_bytes(start));
   std::size_t header_bytes = 0;
   for (auto byte = length.rbegin(); byte != length.rend(); ++byte) {
     header_bytes = header_bytes << 8 | static_cast<unsigned char>(*byte);
@@ -190,17 +191,32 @@ NpyHeader parse_npy(std::string_view file, const char*& data) {
     throw Failure("its header claims " + std::to_string(header_bytes) + " bytes; the limit is " +
                   std::to_string(max_header_bytes));
   }
+  if (header_bytes < 2) throw Failure("its header is empty");
+  return static_cast<int64_t>(magic.size() + 2 + length.size() + header_bytes);
+}
 
-  NpyHeader header = HeaderParser(take(header_bytes)).parse();
+NpyHeader parse_npy_preamble(std::string_view preamble, int64_t data_bytes) {
+  if (static_cast<int64_t>(preamble.size()) < npy_preamble_bytes(preamble))
+    throw Failure("it is truncated within its header");
+  NpyHeader header =
+      HeaderParser(preamble.substr(magic.size() + 2 + length_field_bytes(preamble))).parse();
   if (header.data_bytes() == overflowed)
     throw Failure("its shape " + shape_text(header.shape) + " overflows");
-  if (header.data_bytes() > static_cast<int64_t>(file.size())) {
+  if (header.data_bytes() > data_bytes) {
     throw Failure("it is truncated: shape " + shape_text(header.shape) + " needs " +
                   std::to_string(header.data_bytes()) + " bytes of data, and it has " +
-                  std::to_string(file.size()));
+                  std::to_string(data_bytes));
   }
-  data = file.data();
   return header;
+}
+
+NpyHeader parse_npy(std::string_view file, const char*& data) {
+  if (starts_with(file, "PK"))
+    throw Failure("it is an .npz or another zip archive; unzip it to get .npy files");
+  const std::string_view preamble =
+      file.substr(0, static_cast<std::size_t>(npy_preamble_bytes(file)));
+  data = file.data() + preamble.size();
+  return parse_npy_preamble(preamble, static_cast<int64_t>(file.size() - preamble.size()));
 }
 
 NpyInput::NpyInput(const std::string& path) : file_(path) {
@@ -212,7 +228,7 @@ NpyInput::NpyInput(const std::string& path) : file_(path) {
 }
 
 NpyOutput::NpyOutput(const std::string& path, const NpyHeader& header)
-    : preamble_(preamble_for(header)),
+    : preamble_(npy_preamble(header)),
       file_(path, static_cast<int64_t>(preamble_.size()) + header.data_bytes()) {
   preamble_.copy(file_.data(), preamble_.size());
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/errors.hpp"
 #include "cli/files.hpp"
 #include "restride/restride.hpp"
 
@@ -31,6 +32,21 @@ NpyHeader as_numbers(NpyHeader header);
 
 // "(2, 3)", "(2,)" or "()".
 std::string shape_text(const Shape& shape);
+
+// For a sound file whose array has no layout to convert.
+struct UnsupportedArray : Failure {
+  using Failure::Failure;
+};
+
+// Also true of the first few bytes of one, and of none.
+bool starts_as_npy(std::string_view file);
+
+// The preamble is all that comes before the array. So many bytes of it tell its size.
+inline constexpr int64_t npy_prefix_bytes = 12;
+int64_t npy_preamble_bytes(std::string_view start);
+// `data_bytes` is what follows it in the file.
+NpyHeader parse_npy_preamble(std::string_view preamble, int64_t data_bytes);
+std::string npy_preamble(const NpyHeader& header);
 
 // Throws a Failure that names the cause, unless `file` is a whole .npy. Sets `data` to its array.
 NpyHeader parse_npy(std::string_view file, const char*& data);

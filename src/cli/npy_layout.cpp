@@ -70,9 +70,11 @@ int64_t slot_count(const Layout& layout, const Format& format) {
 }
 
 Shape physical_shape(const Layout& layout, const Format& format) {
-  if (layout.size_bytes() != slot_count(layout, format) * layout.dtype().bytes) {
-    throw Failure("format " + quoted(format) +
-                  " leaves gaps between rows or planes at this size, which a .npy cannot hold");
+  if (layout.size_bytes() !=
+      npy_header(layout.dtype(), {slot_count(layout, format)}).data_bytes()) {
+    throw Failure(
+        "format " + quoted(format) +
+        " leaves gaps between rows or planes at this size, which only a raw dump can hold");
   }
   Shape shape;
   for (const PhysicalAxis& axis : physical_axes(layout, format)) shape.push_back(axis.size);

@@ -30,6 +30,8 @@ void tune_command(const Request& request) {
                     parse_integers("--shape", request.shape));
   const Layout to = from.as(parse_format(request.to));
   require(to.status());
+  // Others wait throughout, which also keeps them from disturbing the measurement.
+  const FolderLock lock(request.tuning);
   Tuning tuning = load_if_present(request.tuning);
   require(tuning.measure(from, to, request.seconds));
   write_text(request.tuning, tuning.to_text());
@@ -41,6 +43,8 @@ void tune_command(const Request& request) {
 }
 
 void profile_command(const Request& request) {
+  std::optional<FolderLock> lock;
+  if (!request.tuning.empty()) lock.emplace(request.tuning);
   Tuning tuning = load_if_present(request.tuning);
   require(tuning.measure_machine());
   const std::string text = tuning.to_text();

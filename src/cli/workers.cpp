@@ -75,9 +75,15 @@ void for_each_in_parallel(int64_t count, int threads, const char* label,
   };
 
   ProgressBar bar(label);
-  std::vector<std::future<void>> workers(
-      static_cast<std::size_t>(std::min<int64_t>(threads, count)));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work_until_done);
+  std::vector<std::future<void>> workers;
+  workers.reserve(static_cast<std::size_t>(threads));
+  try {
+    while (count > 1 && static_cast<int64_t>(workers.size()) < std::min<int64_t>(threads, count))
+      workers.push_back(std::async(std::launch::async, work_until_done));
+  } catch (const std::system_error&) {
+    // There is no room for another thread's stack. Those that have started do all the work.
+  }
+  if (workers.empty()) work_until_done();
   for (const auto& worker : workers) {
     while (worker.wait_for(100ms) == std::future_status::timeout) bar.show(done, count);
   }

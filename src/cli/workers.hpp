@@ -11,9 +11,9 @@ namespace restride::cli {
 // The cores that this process may run on.
 int available_cores();
 
-// Calls `work(i)` for each i below `count`, on `threads` threads, starting them in order. Once it
-// has taken half a second, a terminal gets a progress bar. If work throws, no more is started, and
-// the error of the lowest i is thrown.
+// Calls `work(i)` for each i below `count`, on up to `threads` threads, starting them in order.
+// Once it has taken half a second, a terminal gets a progress bar. If work throws, no more is
+// started, and the error of the lowest i is thrown.
 void for_each_in_parallel(int64_t count, int threads, const char* label,
                           const std::function<void(int64_t)>& work);
 

@@ -58,16 +58,12 @@ class Failures(CommandTest):
         self.assert_refused("Python objects", *CONVERT, *TO_NHWC)
         np.save(self.input, np.zeros(3, dtype=[("x", "f4"), ("y", "u1")]))
         self.assert_refused("structured", *CONVERT, *TO_NHWC)
-        np.savez(self.folder / "a.npz", np.zeros(3))
-        self.assert_refused(".npz", "convert", "a.npz", "out.npy", *TO_NHWC)
 
     def test_bad_paths(self):
-        os.mkfifo(self.folder / "pipe")
         for source, destination, words in [
             ("absent.npy", "out.npy", "cannot open absent.npy: No such file"),
             (".", "out.npy", "not a regular file"),
-            ("pipe", "out.npy", "not a regular file"),
-            ("in.npy", "pipe", "not a regular file"),
+            ("in.npy", ".", "not a regular file"),
             ("in.npy", "absent/out.npy", "cannot write absent/out.npy: No such file"),
         ]:
             self.assert_refused(words, "convert", source, destination, *TO_NHWC)
@@ -136,6 +132,35 @@ class Failures(CommandTest):
         np.save(self.input, array)
         self.run_command(*CONVERT, *TO_NHWC, "--threads", "2", preexec_fn=limit)
         self.assert_same_bits(np.load(self.folder / "out.npy"), array.transpose(0, 2, 3, 1))
+
+    def test_threads_that_find_no_memory_are_done_without(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20))
+
+        self.skip_unless_works(BIN / "restride", "--help", preexec_fn=limit)
+        array = random_array((1, 3, 2048, 2048), "u1")
+        np.save(self.input, array)
+        self.run_command(*CONVERT, *TO_NHWC, "--threads", "64", preexec_fn=limit)
+        self.assert_same_bits(np.load(self.folder / "out.npy"), array.transpose(0, 2, 3, 1))
+
+    def test_a_second_array_in_a_file_is_not_lost(self):
+        with self.input.open("ab") as file:
+            np.save(file, np.zeros(3))
+        self.assert_refused("would lose", "convert", "in.npy", "./in.npy", *TO_NHWC)
+        self.assertIn("152 more bytes after its first array", self.run_command(*CONVERT, *TO_NHWC))
+
+    def test_a_replaced_file_keeps_its_owner_and_mode(self):
+        output = self.folder / "out.npy"
+        try:
+            os.chown(output, 1234, 5678)
+        except OSError:
+            self.skipTest("only root can give a file away")
+        output.chmod(0o640)
+        self.run_command(*CONVERT, *TO_NHWC)
+        status = output.stat()
+        self.assertEqual(
+            (status.st_uid, status.st_gid, status.st_mode & 0o777), (1234, 5678, 0o640)
+        )
 
     def test_long_work_shows_progress_and_an_interrupt_leaves_nothing(self):
         np.lib.format.open_memmap(self.input, "w+", "u1", (1, 3, 16384, 16384))

@@ -1,5 +1,7 @@
 """`restride tune`, and `--tuning` on the other commands."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from support import CommandTest, random_array
 
@@ -27,6 +29,21 @@ class Tune(CommandTest):
         self.assertRegex(printed, r"\Amachine .*\nprofile l1_bytes=\d+ .*_bytes=\d+\n\Z")
         self.assertIn("now has 2 conversions", self.run_command(*TUNE, "--shape", "1,3,64,64"))
         self.assertIn(printed, (self.folder / "my.tuning").read_text())
+
+    def test_four_at_once_lose_nothing(self):
+        def tune(side):
+            self.run_command(*TUNE[:-1], "0.1", "--shape", f"1,3,{side},64")
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(tune, range(8, 12)))
+        self.assertIn("now has 5 conversions", self.run_command(*TUNE, *SHAPE))
+
+    def test_spaces_at_the_ends_of_lines_change_nothing(self):
+        self.run_command(*TUNE, *SHAPE)
+        path = self.folder / "my.tuning"
+        path.write_bytes(path.read_bytes().replace(b"\n", b" \t \r\n"))
+        explain = ("explain", *CONVERSION, *SHAPE, "--tuning", "my.tuning")
+        self.assertIn(", measured,", self.run_command(*explain))
 
     def test_a_damaged_file_is_reported_and_left_alone(self):
         self.run_command(*TUNE, *SHAPE)

@@ -11,7 +11,7 @@ using Target = void (*)(Input&);
 
 constexpr std::pair<std::string_view, Target> targets[] = {
     {"--formats", formats}, {"--patterns", patterns}, {"--npy", npy},
-    {"--tuning", tuning},   {"--layouts", layouts},
+    {"--tuning", tuning},   {"--layouts", layouts},   {"--tensor_files", tensor_files},
 };
 
 Target chosen = nullptr;

@@ -13,6 +13,7 @@ using Input = FuzzedDataProvider;
 void formats(Input& input);
 void patterns(Input& input);
 void npy(Input& input);
+void tensor_files(Input& input);
 void tuning(Input& input);
 void layouts(Input& input);
 

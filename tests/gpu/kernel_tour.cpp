@@ -111,7 +111,7 @@ std::string try_each_kernel(int seed, Tally& tally) {
   const int route = seed % (route_count + 4);
   if (route < route_count) return try_route(random, routes[route], types, tally);
   if (route == route_count) return try_pack(random, types, tally);
-  if (route == route_count + 1) return try_random_weights(seed, tally);
+  if (route == route_count + 1) return try_usual_weights(seed / (route_count + 4), tally);
   if (route == route_count + 2)
     return try_pages(random, types.from, types.to,
                      types.converts ? std::optional(types.transform()) : std::nullopt, tally);

@@ -23,6 +23,7 @@ TEST_F(GpuStack, NoCallUsesOver64Kib) {
   const DeviceBuffer workspace(planes.size_bytes());
   const Stream stream = Stream().with_device_workspace(workspace.data(), planes.size_bytes());
   const ConstView on_gpu(src.data(), pixels.on(cuda));
+  const ConstView packed(src.data(), pixels.as("NHWC", dtype::u4).on(cuda));
   const ConstView on_host(host.data(), pixels);
   const View result(dst.data(), planes.on(cuda));
   const ConstImage picture = image(src.data(), 20, 31, PixelFormat::bgr).on(cuda);
@@ -34,6 +35,7 @@ TEST_F(GpuStack, NoCallUsesOver64Kib) {
        [&] {
          return permute(src.data(), dst.data(), 1, {32, 48, 3}, {2, 0, 1}, cuda, stream);
        }},
+      {"4-bit elements", [&] { return convert(packed, result, Transform::cast(), stream); }},
       {"pack a frame", [&] { return pack(Frame(picture).mirrored(), result, packing, stream); }},
       {"pack", [&] { return pack(picture, result, packing, stream); }}};
   for (const auto& [name, call] : calls) {

@@ -395,6 +395,7 @@ const std::vector<TrialKind> trial_kinds = {
     {"ImageBatches", try_random_pack, 400, {"images", "gather"}},
     {"Frames", try_random_frames, 400, {"frames"}},
     {"Weights", try_random_weights, 1500, {"nest", "rows"}},
+    {"UsualWeights", try_usual_weights, 80, {"nest"}},
     {"Pages", try_random_pages, 100, {"many"}},
     {"EachKernel", try_each_kernel, 2 * kernel_tour_rounds, {"rows", "narrow", "images"}},
 };

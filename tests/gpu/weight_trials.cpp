@@ -1,4 +1,6 @@
 // Trials of 4-bit elements, block scales and lists of buffers.
+#include <tuple>
+
 #include "cuda/backend.hpp"
 #include "gpu/rig.hpp"
 #include "gpu/trials.hpp"
@@ -6,22 +8,22 @@
 
 namespace restride::test {
 
-std::string try_random_weights(int seed, Tally& tally) {
-  Random random(static_cast<std::uint64_t>(seed));
-  const WeightCase drawn = random_weight_case(random);
+namespace {
+
+std::string try_weights(const WeightCase& drawn, Random& random, bool may_misalign, Tally& tally) {
   const auto upload = [&](const std::optional<StoredTensor>& tensor) {
-    const int64_t elements = random.one_in(4) ? random.between(1, 3) : 0;
+    const int64_t elements = may_misalign && random.one_in(4) ? random.between(1, 3) : 0;
     return tensor ? DeviceBuffer(tensor->bytes, elements * tensor->dtype.bytes) : DeviceBuffer(0);
   };
   const DeviceBuffer src = upload(drawn.src);
   const DeviceBuffer dst = upload(drawn.dst);
-  const DeviceBuffer scales = upload(drawn.scales);
+  const DeviceBuffer factors = upload(drawn.scales);
   const DeviceBuffer zero_points = upload(drawn.zero_points);
   const detail::gpu::GpuBackend backend({nullptr, random.one_in(8) ? 500 : int64_t{1} << 30});
-  const Plan plan = drawn.plan(backend.device(0), {}, scales.data(), zero_points.data());
+  const Plan plan = drawn.plan(backend.device(0), {}, factors.data(), zero_points.data());
 
   // Half of a byte is kept by reading it.
-  watch({{src.region(), scales.region(), zero_points.region(), dst.region()}, {dst.region()}});
+  watch({{src.region(), factors.region(), zero_points.region(), dst.region()}, {dst.region()}});
   const Status status = plan.run(drawn.src.pointer(src.data()), drawn.dst.pointer(dst.data()));
   wait_for_gpu();
   const bool has_gaps = drawn.description().find("pitch") != std::string::npos;
@@ -31,6 +33,28 @@ std::string try_random_weights(int seed, Tally& tally) {
   ++tally[plan.strategy()];
   const std::string fault = watched_fault(-1);
   return fault.empty() ? drawn.fault_of(dst.read()) : fault + ": " + drawn.description();
+}
+
+}  // namespace
+
+std::string try_random_weights(int seed, Tally& tally) {
+  Random random(static_cast<std::uint64_t>(seed));
+  return try_weights(random_weight_case(random), random, true, tally);
+}
+
+std::string try_usual_weights(int seed, Tally& tally) {
+  using Kind = WeightCase::Kind;
+  const std::tuple<Kind, DType, DType> jobs[] = {{Kind::move, dtype::i4, dtype::i4},
+                                                 {Kind::dequantise, dtype::u4, dtype::f16},
+                                                 {Kind::dequantise, dtype::f4e2m1fn, dtype::f32},
+                                                 {Kind::dequantise, dtype::i8, dtype::bf16},
+                                                 {Kind::dequantise, dtype::f8e4m3fn, dtype::f32},
+                                                 {Kind::quantise, dtype::bf16, dtype::u4},
+                                                 {Kind::quantise, dtype::f32, dtype::i4},
+                                                 {Kind::quantise, dtype::f16, dtype::f4e2m1fn}};
+  const auto [kind, from, to] = jobs[static_cast<std::size_t>(seed) % std::size(jobs)];
+  Random random(static_cast<std::uint64_t>(seed));
+  return try_weights(usual_weight_case(random, kind, from, to), random, false, tally);
 }
 
 std::string try_pages(Random& random, DType from, DType to,

@@ -46,6 +46,36 @@ TEST_F(Dlpack, NullStridesByteOffsetsAndOddStridesOfOne) {
   expect({2, 4, 6, 1, 3, 5});
 }
 
+TEST_F(Dlpack, FourBitElementsArePackedUnlessFlagged) {
+  std::uint8_t bytes[] = {0x21, 0x43, 0x65, 0x87, 0xA9, 0xCB};
+  DLTensor given = tensor();
+  given.data = bytes;
+  given.dtype = {kDLUInt, 4, 1};
+  const auto numbers_of = [](const ConstView& source) {
+    Bytes numbers(6);
+    EXPECT_TRUE(succeeds(convert(source, view(numbers.data(), "HW", {2, 3}), Transform::cast())));
+    return numbers;
+  };
+  EXPECT_EQ(numbers_of(view(given, "NHW")), (Bytes{1, 2, 3, 4, 5, 6}));
+
+  DLManagedTensor* exported = nullptr;
+  EXPECT_TRUE(fails_with(to_dlpack(view(given, "NHW").crop('H', 1, 2), exported),
+                         StatusCode::unsupported, "middle of a byte"));
+  ASSERT_TRUE(succeeds(to_dlpack(view(given, "NHW"), exported)));
+  EXPECT_EQ(numbers_of(view(*exported, "NHW")), (Bytes{1, 2, 3, 4, 5, 6}));
+  exported->deleter(exported);
+
+#ifdef DLPACK_MAJOR_VERSION
+  const DLManagedTensorVersioned padded{{DLPACK_MAJOR_VERSION, 0}, nullptr, nullptr, 4, given};
+  EXPECT_EQ(numbers_of(view(padded, "NHW")), (Bytes{1, 3, 5, 7, 9, 11}));
+  void* data = nullptr;
+  restride_layout from{};
+  ASSERT_TRUE(is_ok(restride_from_dlpack_versioned(&padded, "NHW", false, &data, &from, &error)));
+  EXPECT_EQ(from.dtype, RESTRIDE_U4);
+  EXPECT_EQ(from.byte_strides[2], 2);
+#endif
+}
+
 TEST_F(Dlpack, CAcceptsAndRefusesWhatCppDoes) {
   const auto expect_alike = [&](const DLTensor& given) {
     void* data = nullptr;
@@ -95,8 +125,8 @@ TEST_F(Dlpack, WhatCannotBeViewedIsNamed) {
   given.device.device_type = kDLCUDA;
   EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::unsupported, "device type 2"));
   given = tensor();
-  given.dtype = {kDLInt, 4, 1};
-  EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::unsupported, "4 bits"));
+  given.dtype = {kDLInt, 2, 1};
+  EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::unsupported, "2 bits"));
   given = tensor();
   given.shape = nullptr;
   EXPECT_TRUE(fails_with(view(given, "NHW").status(), StatusCode::invalid_argument, "no shape"));

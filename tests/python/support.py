@@ -38,6 +38,11 @@ def blocked(nchw, block, padding=0):
     return padded.reshape(n, -(-c // block), block, h, w).transpose(0, 1, 3, 4, 2)
 
 
+def paired(halves):
+    """Numbers from 0 to 15, two to a byte along the last axis."""
+    return np.ascontiguousarray(halves[..., ::2] | halves[..., 1::2] << 4)
+
+
 def run_python(script, **environment):
     """For whatever could hang or crash, or depends on how a process starts. Returns its output."""
     inherited = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}

@@ -76,6 +76,22 @@ def test_an_unknown_library_gets_the_default_stream_as_1_and_a_finished_result()
     assert set(log()["gpus"]) == {2} and set(log()["streams"]) == {0} and log()["awaited"] == [0]
 
 
+def test_block_scales_and_pages_stay_on_the_gpu():
+    packed, scales = random_bits((64, 8)), numbers((2, 16))
+
+    def dequantise(packed, scales):
+        transform = rs.dequantise(scales, 8, axis="K", block=32)
+        return rs.convert(packed, "KN", "NK", source_dtype="u4", dtype="f32", transform=transform)
+
+    assert_same(dequantise(OnGpu(packed), OnGpu(scales)).fetch(), dequantise(packed, scales))
+    with pytest.raises(ValueError, match="the scales are on cpu"):
+        dequantise(OnGpu(packed), scales)
+
+    outs = [OnGpu(shape=NHWC.shape, dtype="f4") for _ in range(2)]
+    rs.Plan(X.shape, X.dtype, "NCHW", "NHWC").run_many([OnGpu(X), OnGpu(X + 1)], out=outs)
+    assert_same(outs[1].fetch(), NHWC + 1)
+
+
 def test_an_input_is_held_until_its_work_has_ended():
     source, awaited_by_then = OnGpu(X), []
     source.call_when_released(lambda: awaited_by_then.append(log()["awaited"]))

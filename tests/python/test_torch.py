@@ -55,9 +55,15 @@ def test_one_kind_of_fp8_is_not_another():
         rs.permute(x, out=torch.empty(3, 2, dtype=torch.float8_e5m2))
 
 
-def test_packed_fp4_is_refused():
-    with pytest.raises(TypeError, match="4-bit"):
-        rs.permute(torch.zeros(2, 2, dtype=torch.uint8).view(torch.float4_e2m1fn_x2))
+def test_packed_fp4_is_moved_by_its_halves():
+    pairs = torch.tensor([[0x21], [0x43]], dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
+    turned = rs.permute(pairs)
+    assert turned.dtype == pairs.dtype and turned.view(torch.uint8).tolist() == [[0x31], [0x42]]
+    exponents = torch.tensor([[1.0], [4.0]]).to(torch.float8_e8m0fnu)
+    mx = rs.dequantise(exponents, axis=1, block=32)
+    numbers = rs.convert(pairs, "NK", "NK", dtype=torch.bfloat16, transform=mx)
+    assert numbers.tolist() == [[0.5, 1], [6, 8]]
+    assert rs.contiguous(numbers, dtype=pairs.dtype).dtype == pairs.dtype
 
 
 def test_a_tensor_that_requires_grad_is_refused():

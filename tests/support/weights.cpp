@@ -192,6 +192,38 @@ WeightCase random_weight_case(Random& random) {
   return made;
 }
 
+WeightCase usual_weight_case(Random& random, Kind kind, DType from, DType to, int64_t pitch) {
+  Extents extents{{'A', 32 * random.between(1, pitch != 0 ? 9 : 3)},
+                  {'B', 32 * random.between(1, pitch != 0 ? 9 : 3)}};
+  const auto matrix = [&](DType type, char outer, char inner, int64_t row_pitch) {
+    const int64_t gap = row_pitch == 0 ? 0 : row_pitch - extents[inner] * type.bytes;
+    return StoredTensor(
+        TensorModel(type.bytes, std::vector<TermModel>{{outer, 0, 1, gap}, {inner}}, extents), type,
+        random);
+  };
+  // A GPU has no kernel of its own for quantising with a transpose.
+  const bool turns = kind == Kind::move || (random.one_in(2) && (kind != Kind::quantise || pitch != 0));
+  WeightCase made{kind,
+                  matrix(from, 'A', 'B', pitch),
+                  turns ? matrix(to, 'B', 'A', pitch) : matrix(to, 'A', 'B', pitch),
+                  random.pick({'A', 'B'}),
+                  32,
+                  {},
+                  {},
+                  {1},
+                  {to == dtype::f4e2m1fn ? 0.0F : 3.0F},
+                  true,
+                  0};
+  make_moderate(made.src, random, 20);
+  if (kind == Kind::move) return made;
+  extents[made.axis] /= made.block;
+  made.scales = matrix(random.pick({dtype::f16, dtype::f32}), 'A', 'B', 0);
+  make_moderate(*made.scales, random, 4);
+  if (kind == Kind::dequantise && random.one_in(2))
+    made.zero_points = matrix(dtype::u4, 'A', 'B', 0);
+  return made;
+}
+
 Plan WeightCase::plan(Device device, Options options, const std::uint8_t* scale_bytes,
                       const std::uint8_t* zero_point_bytes) const {
   options.padding = padding ? Padding::value(*padding) : Padding::keep();

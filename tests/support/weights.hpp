@@ -55,4 +55,9 @@ struct WeightCase {
 
 WeightCase random_weight_case(Random& random);
 
+// A matrix with round sides and blocks of 32, as models have them, which the fastest kernels take.
+// A move always transposes it.
+WeightCase usual_weight_case(Random& random, WeightCase::Kind kind, DType from, DType to,
+                             int64_t pitch = 0);
+
 }  // namespace restride::test

@@ -38,6 +38,21 @@ TEST_F(PtxRuntime, ARunAsksForTheCurrentGpuAndOnceAboutEachPointer) {
                                       "cudaPointerGetAttributes", "cudaLaunchKernel"}));
 }
 
+TEST_F(PtxRuntime, ManyBuffersTakeOneLaunch) {
+  allocate_on(0);
+  const Layout page = Layout(dtype::f32, "HW", {2, 2}).on(Device::cuda());
+  std::vector<const void*> sources;
+  std::vector<void*> destinations;
+  for (int64_t i = 0; i < 96; ++i) {
+    sources.push_back(src->data() + (95 - i) * page.size_bytes());
+    destinations.push_back(dst->data() + i * page.size_bytes());
+  }
+  watch({});
+  ASSERT_TRUE(
+      succeeds(make_plan(page, page.as("WH")).run_many(sources.data(), destinations.data(), 96)));
+  EXPECT_EQ(cuda().launch_gpus, std::vector{0});
+}
+
 TEST_F(PtxRuntime, ARunFromANewThreadMakesNoContextOnTheFirstGpu) {
   allocate_on(1);
   ASSERT_TRUE(succeeds(transpose_on(1, src->data())));

@@ -46,7 +46,8 @@ inline void look_up_tuning(const Geometry& from, const Geometry& to, const Optio
 }
 
 // The last checks of a conversion that needs nests. `cpu` is the back end that takes it there.
-RESTRIDE_COLD inline Status check_nests(const Layout& from, const Layout& to, const Backend& cpu,
+RESTRIDE_COLD inline Status check_nests(const Layout& from, const Layout& to,
+                                        const Options& options, const Backend& cpu,
                                         Checked& checked) {
   if (from.device() != to.device()) {
     return fail(StatusCode::unsupported,
@@ -55,6 +56,7 @@ RESTRIDE_COLD inline Status check_nests(const Layout& from, const Layout& to, co
                 {text_of(from.device()), text_of(to.device())});
   }
   checked.settings.cpu = &cpu;
+  if (options.tuning != nullptr) checked.settings.profile = options.tuning->profile();
   return check_pairs({geometry_of(from), geometry_of(to), checked.padding, checked.recipe.get()});
 }
 
@@ -64,7 +66,7 @@ inline Status check_move(const Layout& from, const Layout& to, const Options& op
   RESTRIDE_TRY(check_match(geometry_of(from), geometry_of(to)));
   RESTRIDE_TRY(apply_options(to, nullptr, options, checked));
   checked.settings.from = from.device();
-  if (has_4_bits(to.dtype())) return check_nests(from, to, nest_moving_cpu, checked);
+  if (has_4_bits(to.dtype())) return check_nests(from, to, options, nest_moving_cpu, checked);
   checked.settings.cpu = &moving_cpu;
   look_up_tuning(geometry_of(from), geometry_of(to), options, false, checked.settings);
   return {};

@@ -25,7 +25,7 @@ inline Status check_transformed(const Layout& from, const Layout& to, const Tran
   checked.settings.from = from.device();
   checked.settings.cpu = &transforming_cpu;
   Recipe& recipe = checked.recipe.emplace(spec, from.dtype(), to.dtype());
-  if (has_nests) return check_nests(from, to, nest_casting_cpu, checked);
+  if (has_nests) return check_nests(from, to, options, nest_casting_cpu, checked);
   finish_recipe(recipe, from.extent(spec.axis), to.extent(spec.axis));
   if (only_moves(recipe)) checked.recipe.reset();
   look_up_tuning(geometry_of(from), geometry_of(to), options, checked.recipe.get() != nullptr,

@@ -108,7 +108,7 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
     return line;
   };
   take_prefix(text, "\xEF\xBB\xBF");
-  std::string_view first = read(detail::take_line(text));
+  std::string_view first = read(detail::take_trimmed_line(text));
   int version = 0;
   if (!take_prefix(first, detail::tuning_magic) || !detail::parse_number(first, version)) {
     return fail(StatusCode::invalid_format,
@@ -120,19 +120,19 @@ RESTRIDE_API Status Tuning::from_text(std::string_view text) {
                 "the tuning file has version {}, and this release reads versions 1 to {}",
                 {version, detail::tuning_version});
   }
-  std::string_view machine = read(detail::take_line(text));
+  std::string_view machine = read(detail::take_trimmed_line(text));
   if (!take_prefix(machine, "machine ")) return damaged("it names no machine");
 
   std::vector<Entry> entries;
-  std::string_view line = detail::take_line(text);
+  std::string_view line = detail::take_trimmed_line(text);
   std::optional<detail::MachineProfile> measured_profile;
   if (std::string_view numbers = line; version >= 2 && take_prefix(numbers, "profile ")) {
     if (!detail::parse_profile(numbers, measured_profile.emplace()))
       return damaged("line 3 is not a valid profile");
     read(line);
-    line = detail::take_line(text);
+    line = detail::take_trimmed_line(text);
   }
-  for (; !take_prefix(line, "checksum "); line = detail::take_line(text)) {
+  for (; !take_prefix(line, "checksum "); line = detail::take_trimmed_line(text)) {
     if (text.empty()) return damaged("it ends before its checksum");
     Entry entry{};
     read(line);

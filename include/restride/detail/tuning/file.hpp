@@ -48,6 +48,12 @@ inline std::string_view take_line(std::string_view& text) {
   return line.substr(0, line.find_last_not_of('\r') + 1);
 }
 
+// Editors and mailers add spaces at the ends of lines, and a tuning file has none of its own.
+inline std::string_view take_trimmed_line(std::string_view& text) {
+  const std::string_view line = take_until(text, '\n');
+  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
 inline bool take_prefix(std::string_view& text, std::string_view prefix) {
   const bool has_it = text.substr(0, prefix.size()) == prefix;
   if (has_it) text.remove_prefix(prefix.size());

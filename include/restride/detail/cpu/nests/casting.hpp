@@ -39,57 +39,139 @@ RESTRIDE_COLD inline Caster caster_of_rows(const Recipe& recipe, CastFinder find
   return caster;
 }
 
-RESTRIDE_NOINLINE inline void cast_tiles(const NestRun& run, const Tiling& tiling, Arena memory) {
-  const Recipe& recipe = *run.conversion.recipe;
-  const CastFinder find = find_casts(run.tier);
-  const Caster caster = caster_of_rows(recipe, find);
-  TileRunner tiles(run, tiling, memory);
-  NestLoops& rows = tiles.rows;
-  TileConstants factors(recipe.spec, of_factors, tiling.row_loops, find, rows, tiles.scratch);
-  TileConstants shifts(recipe.spec, of_shifts, tiling.row_loops, find, rows, tiles.scratch);
+class TileCaster {
+ public:
+  RESTRIDE_COLD TileCaster(const NestRun& run, const Tiling& tiling, Arena memory)
+      : run_(run),
+        tiling_(tiling),
+        recipe_(*run.conversion.recipe),
+        find_(find_casts(run.tier)),
+        schedule_(run.maker.slice_schedule()),
+        caster_(caster_of_rows(recipe_, find_)),
+        tiles_(run, tiling, memory),
+        factors_(recipe_.spec, of_factors, tiling.row_loops, find_, tiles_.rows, tiles_.scratch),
+        shifts_(recipe_.spec, of_shifts, tiling.row_loops, find_, tiles_.rows, tiles_.scratch),
+        next_source_(tiling.tile.loops, recipe_.from, run.maker.conditions()),
+        length_(count_of(tiles_.rows, 0, tiling.row_loops)),
+        row_count_(count_of(tiles_.rows) / length_),
+        streams_(schedule_.streams && tiling.is_direct[of_dst] && caster_.streams) {
+    const bool is_affine = kind() == Action::Kind::dequantise || kind() == Action::Kind::affine;
+    if (is_affine && length_ % min_cast_run == 0 && row_count_ > 1 && factors_.block_bits() >= 0 &&
+        shifts_.block_bits() >= 0)
+      dequantise_rows_ = find_(CastKind::dequantise_rows, unpacked(recipe_.from), recipe_.to);
+    for (int i = tiling.row_loops; i < tiles_.rows.size(); ++i)
+      row_step_bits_ |= tiles_.rows[i].steps[of_dst];
+  }
 
-  const bool has_constants = recipe.spec.actions[0].kind != Action::Kind::cast;
-  const int64_t length = count_of(rows, 0, tiling.row_loops);
-  const int64_t row_count = count_of(rows) / length;
-  const SliceSchedule schedule = run.maker.slice_schedule();
-  const bool streams = schedule.streams && tiling.is_direct[of_dst] && caster.streams &&
-                       policy::is_cast_worth_streaming(length * caster.dst_bytes);
-  const auto ahead = [&](const TileRows& tile, Operand side, bool prefetches) {
-    return static_cast<std::uintptr_t>(
-        prefetches && tiling.is_direct[side] ? tile.next[side] - tile.offsets[side] : 0);
-  };
+  void run() {
+    tiles_.run([&](const TileRows& tile) {
+      const MoveKernels& kernels = *run_.maker.conditions().kernels;
+      factors_.load(tile.offsets[of_factors], kernels, tiles_.scratch);
+      shifts_.load(tile.offsets[of_shifts], kernels, tiles_.scratch);
+      const bool has_whole_lines =
+          (bytes_past_line(tile.dst) | row_step_bits_ | length_ * caster_.dst_bytes) % line_bytes ==
+          0;
+      // An ordinary store to the line at each end of a streamed row would cost more than the rest
+      // saves.
+      const bool streams =
+          streams_ && has_whole_lines && length_ * caster_.dst_bytes >= policy::short_run_bytes;
+      dequantise_rows_ != nullptr ? dequantise(tile, streams) : cast_by_lanes(tile, streams);
+      return true;
+    });
+  }
 
-  tiles.run([&](const TileRows& tile) {
-    Arena scratch = tiles.scratch;
-    const MoveKernels& kernels = *run.maker.conditions().kernels;
-    factors.load(tile.offsets[of_factors], kernels, scratch);
-    shifts.load(tile.offsets[of_shifts], kernels, scratch);
+ private:
+  // So many elements go between two turns of the prefetcher.
+  static constexpr int64_t elements_in_a_turn = 1024;
+  static constexpr Constants unused{0, 1, 0};
+
+  Action::Kind kind() const { return recipe_.spec.actions[0].kind; }
+
+  bool prefetches_dst(bool streams) const {
+    return !streams && tiling_.is_direct[of_dst] &&
+           run_.maker.conditions().residence >= Residence::shared_cache;
+  }
+
+  void aim_at(const TileRows& tile, int64_t turns) {
+    next_source_.aim(static_cast<const Byte*>(run_.call.src), tile.next[of_src], turns);
+  }
+
+  RESTRIDE_NOINLINE void dequantise(const TileRows& tile, bool streams) {
+    const NestLoop& inner = tiles_.rows[tiling_.row_loops];
+    const int64_t at_once = lesser(elements_in_a_turn / length_, inner.count);
+    RowConstants lists{{},
+                       {inner.steps[of_shifts], shifts_.block_bits()},
+                       {inner.steps[of_factors], factors_.block_bits()}};
+    CastSettings settings = plain_cast;
+    settings.operand = unpacked(recipe_.from) == dtype::i8 ? 1 : 0;
+    Runs runs{nullptr, nullptr, length_, 1};
+    runs.streams = streams;
+    runs.lanes = &lists;
+    if (prefetches_dst(streams))
+      runs.dst_ahead_bytes = static_cast<std::uintptr_t>(at_once * inner.steps[of_dst]);
+    aim_at(tile, row_count_ / at_once);
+    NestOdometer outer(tiles_.rows, tiling_.row_loops + 1, {}, 0);
+    for (int64_t done = 0; done < row_count_; done += inner.count, outer.advance()) {
+      Distances at = outer.at;
+      for (int64_t row = 0; row < inner.count; row += at_once, at.add(inner.steps, at_once)) {
+        next_source_.take_turn();
+        lists.scales = factors_.values() + at[of_factors];
+        lists.offsets = shifts_.values() + at[of_shifts];
+        runs.src = tile.src + at[of_src];
+        runs.dst = tile.dst + at[of_dst];
+        runs.repeat = {lesser(at_once, inner.count - row), inner.steps[of_src],
+                       inner.steps[of_dst]};
+        dequantise_rows_(runs, settings, unused);
+      }
+    }
+  }
+
+  RESTRIDE_NOINLINE void cast_by_lanes(const TileRows& tile, bool streams) {
+    Arena scratch = tiles_.scratch;
     float* const factor_lanes = scratch.take<float>(TileConstants::capacity);
     float* const shift_lanes = scratch.take<float>(TileConstants::capacity);
-    const CastChain chain(caster, length, scratch);
+    const CastChain chain(caster_, length_, scratch);
     LaneConstants lanes{nullptr, nullptr, TileConstants::capacity};
-    Runs runs{nullptr, nullptr, length, caster.src_bytes};
-    runs.src_ahead_bytes = ahead(tile, of_src, schedule.prefetches_next_src);
-    runs.dst_ahead_bytes = ahead(tile, of_dst, schedule.prefetches_next_dst && !streams);
+    Runs runs{nullptr, nullptr, length_, caster_.src_bytes};
+    if (prefetches_dst(streams) && row_count_ > 1)
+      runs.dst_ahead_bytes =
+          static_cast<std::uintptr_t>(2 * tiles_.rows[tiling_.row_loops].steps[of_dst]);
     runs.streams = streams;
-    runs.lanes = has_constants ? &lanes : nullptr;
-    constexpr Constants unused{0, 1, 0};
-    NestOdometer row(rows, tiling.row_loops, {}, 0);
-    for (int64_t i = 0; i < row_count; ++i, row.advance()) {
-      lanes.scales = factors.lanes_of_row(row.at[of_factors], factor_lanes);
-      lanes.offsets = shifts.lanes_of_row(row.at[of_shifts], shift_lanes);
+    runs.lanes = kind() != Action::Kind::cast ? &lanes : nullptr;
+    aim_at(tile, row_count_);
+    NestOdometer row(tiles_.rows, tiling_.row_loops, {}, 0);
+    for (int64_t i = 0; i < row_count_; ++i, row.advance()) {
+      next_source_.take_turn();
+      lanes.scales = factors_.lanes_of_row(row.at[of_factors], factor_lanes);
+      lanes.offsets = shifts_.lanes_of_row(row.at[of_shifts], shift_lanes);
       runs.src = tile.src + row.at[of_src];
       runs.dst = tile.dst + row.at[of_dst];
       chain.run(runs, &unused);
     }
-    return true;
-  });
-}
+  }
+
+  const NestRun& run_;
+  const Tiling& tiling_;
+  const Recipe& recipe_;
+  CastFinder find_;
+  SliceSchedule schedule_;
+  Caster caster_;
+  TileRunner tiles_;
+  TileConstants factors_;
+  TileConstants shifts_;
+  TilePrefetcher next_source_;
+  int64_t length_;  // Of a row.
+  int64_t row_count_;
+  bool streams_;  // Where the rows are long enough.
+  int64_t row_step_bits_ =
+      0;  // Those that are set in any step from one row of the destination to another.
+  CastKernel dequantise_rows_ = nullptr;
+};
 
 RESTRIDE_COLD inline void cast_nest(const NestRun& run, const Nest& nest) {
   const DefaultFloatEnvironment environment;
   Tiler::for_each(nest, rules_for(run.conversion), [&](const Tiling& tiling) {
-    with_arena(Arena::max_bytes, [&](Arena scratch) { cast_tiles(run, tiling, scratch); });
+    with_arena(Arena::max_bytes, [&](Arena scratch) { TileCaster(run, tiling, scratch).run(); });
     return true;
   });
 }

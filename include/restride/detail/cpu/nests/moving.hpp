@@ -9,19 +9,73 @@
 // What is left is an ordinary move of bytes.
 #pragma once
 
+#include <utility>
+
 #include "restride/detail/cpu/nests/tile_runner.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
 // An element of these tiles is such a square.
-inline constexpr TilingRules rules_for_squares{of_dst, {1, 1}, {true, true}, {1, 1}, line_bytes};
+inline constexpr TilingRules rules_for_squares{
+    of_dst, {1, 1}, {true, true}, {1, 1}, turning_row_elements};
+
+// Takes a tile of swapped squares to the destination, a band of the source's columns at a time.
+class BandWriter {
+ public:
+  // `box` is the whole move, and the source's columns are its loop that has a step of 1.
+  RESTRIDE_COLD BandWriter(Box box, const StepMaker& maker, Arena& scratch) {
+    constexpr int64_t band_columns = 32;
+    for (Loop& loop : box.loops) {
+      if (loop.src_step_bytes != 1 || loop.count % band_columns != 0) continue;
+      bands = {loop.count / band_columns, band_columns, band_columns * loop.dst_step_bytes};
+      loop.count = band_columns;
+    }
+    simplify(box);
+    const Conditions& conditions = maker.conditions();
+    const int64_t bytes = box.unit_bytes * iteration_count(box.loops);
+    // At a round pitch, lines that are written in pieces are lost from L1 in between. So they are
+    // put together in a second stage, and streamed from there if that is the only way to keep up.
+    if (bytes <= max_stage_bytes / 2 &&
+        policy::are_crowded(band_columns, bands.dst_step_bytes / band_columns)) {
+      second_stage_ = scratch.take<Byte>(bytes);
+      Box turn = box;
+      int64_t step_bytes = box.unit_bytes;
+      for (int i = 0; i < box.loops.size(); step_bytes *= box.loops[i++].count)
+        turn.loops[i].dst_step_bytes = box.loops[i].src_step_bytes = step_bytes;
+      simplify(turn);
+      simplify(box);
+      prepare_step(turn, for_stage(*conditions.kernels, conditions.machine, false), turn_);
+    }
+    const bool is_pressed = second_stage_ != nullptr && conditions.stores == Stores::automatic &&
+                            conditions.residence >= Residence::shared_cache;
+    prepare_step(box,
+                 for_stage(*conditions.kernels, conditions.machine,
+                           maker.slice_schedule().streams || is_pressed),
+                 write_);
+  }
+
+  void write(int64_t band, const Buffers& tile) const {
+    const Byte* src = tile.src + band * bands.src_step_bytes;
+    if (second_stage_ != nullptr)
+      run_stage_move(turn_,
+                     {std::exchange(src, second_stage_), second_stage_, nullptr, tile.scratch});
+    run_stage_move(write_, {src, tile.dst + band * bands.dst_step_bytes, nullptr, tile.scratch});
+  }
+
+  Loop bands{1, 0, 0};
+
+ private:
+  Byte* second_stage_ = nullptr;
+  MoveStep turn_;
+  MoveStep write_;
+};
 
 // `to_second` leads from a square's first byte to its second, on each side.
 RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling& tiling,
                                                 const Loop& to_second, Arena scratch) {
-  const Conditions& conditions = run.maker.conditions();
-  const NestLoops& loops = tiling.tile.loops;
+  const MoveKernels& kernels = *run.maker.conditions().kernels;
+  NestLoops loops = tiling.tile.loops;
   const int64_t squares = count_of(loops);
   Byte* const stage = scratch.take<Byte>(2 * squares);
   int64_t stage_steps[max_nest_loops];
@@ -30,10 +84,9 @@ RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling
   write.loops.push_back({2, squares, to_second.dst_step_bytes});
   for (int i = 0; i < loops.size(); ++i)
     write.loops.push_back({loops[i].count, stage_steps[i], loops[i].steps[of_dst]});
-  simplify(write);
-  MoveStep move;
-  const bool streams = run.maker.slice_schedule().streams;
-  prepare_step(write, for_stage(*conditions.kernels, conditions.machine, streams), move);
+  const BandWriter writer(write, run.maker, scratch);
+  loops.push_back({2, {{to_second.src_step_bytes, 0, 0, 0}}});
+  TilePrefetcher next_source(loops, dtype::u8, run.maker.conditions());
 
   const Buffers buffers = buffers_of(run.call, run.conversion.padding, scratch);
   const Interval mine = share_of(count_of(tiling.tiles), run.part);
@@ -42,13 +95,17 @@ RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling
     const Distances at = next.at;
     next.advance();
     for_each_rows(read, [&](int64_t first, int64_t in_stage, const Loop& rows) {
-      conditions.kernels->swap_halves(
+      kernels.swap_halves(
           {buffers.src + at[of_src] + first, stage + in_stage, read.unit_bytes, rows},
           {2, to_second.src_step_bytes, squares});
     });
-    run_stage_move(move, {stage, buffers.dst + at[of_dst], buffers.fill, scratch});
+    next_source.aim(buffers.src, next.at[of_src], writer.bands.count);
+    for (int64_t band = 0; band < writer.bands.count; ++band) {
+      next_source.take_turn();
+      writer.write(band, {stage, buffers.dst + at[of_dst], nullptr, scratch});
+    }
   }
-  if (streams) conditions.kernels->fence_streams();
+  kernels.fence_streams();
 }
 
 RESTRIDE_COLD inline void move_unpacked(const NestRun& run, const Nest& nest) {

@@ -52,9 +52,7 @@ class TileConstants {
     if (has_4_bits(tensor_.dtype)) {
       unpack_box(read_, memory, offset, raw, sign_bit_of(tensor_.dtype), kernels);
     } else {
-      for_each_run([&](int64_t from, int64_t to) {
-        std::memcpy(raw + to, memory + offset + from, to_size(read_.unit_bytes));
-      });
+      copy_box(read_, memory + offset, raw);
     }
     decode_({raw, reinterpret_cast<Byte*>(values_), greater(count_, min_cast_run), bytes},
             plain_cast, {});
@@ -69,19 +67,23 @@ class TileConstants {
     return lanes;
   }
 
- private:
-  template <class Visit>
-  void for_each_run(Visit visit) const {
-    Odometer position(read_.loops, 0);
-    for (int64_t left = iteration_count(read_.loops); left > 0; --left, position.advance())
-      visit(position.src_bytes, position.dst_bytes);
+  const float* values() const { return values_; }
+
+  // As ListSteps has it, or -1 if a row's values follow no such rule.
+  int block_bits() const {
+    if (row_values_ == row_length_) return 0;
+    if (row_values_ == 1) return log2_of(max_row_elements);
+    const bool has_blocks = repeats_ * row_values_ == row_length_ && is_power_of_two(repeats_);
+    return has_blocks && repeats_ >= min_cast_run ? log2_of(repeats_) : -1;
   }
 
-  RESTRIDE_NOINLINE void load_list(int64_t offset) {
-    for_each_run([&](int64_t from, int64_t to) {
+ private:
+  RESTRIDE_COLD void load_list(int64_t offset) {
+    Odometer position(read_.loops, 0);
+    for (int64_t done = 0; done < count_; done += read_.unit_bytes, position.advance()) {
       for (int64_t i = 0; i < read_.unit_bytes; ++i)
-        values_[to + i] = constant_of(spec_, operand_, offset + from + i);
-    });
+        values_[done + i] = constant_of(spec_, operand_, offset + position.src_bytes + i);
+    }
   }
 
   RESTRIDE_NOINLINE void spread(const float* values, float* lanes) const {

@@ -1,7 +1,7 @@
 // Runs the tiles of a nest: each is read, has its rows converted, and is written.
 #pragma once
 
-#include "restride/detail/cpu/nests/tile_side.hpp"
+#include "restride/detail/cpu/nests/tile_prefetcher.hpp"
 #include "restride/detail/cpu/run_at_once.hpp"
 
 namespace restride::detail {
@@ -25,8 +25,8 @@ struct TileRows {
 
 inline namespace RESTRIDE_ISA {
 
-// The narrower side is the one to rearrange. So many of its elements are two cache lines, or one.
-inline constexpr int64_t turning_row_elements = 64;
+// With so many, both sides of a tile of bytes have runs of two cache lines or more.
+inline constexpr int64_t turning_row_elements = 128;
 
 RESTRIDE_COLD inline TilingRules rules_for(const Conversion& conversion) {
   const DType from = conversion.from.dtype;
@@ -58,9 +58,6 @@ class TileRunner {
       const Distances at = next.at;
       next.advance();
       const Byte* src = src_.read(buffers, at[of_src]);
-      if (schedule.prefetches_next_src) src_.prefetch(buffers.src, next.at[of_src]);
-      if (schedule.prefetches_next_dst && has_4_bits(run_.conversion.to.dtype))
-        dst_.prefetch(buffers.dst, at[of_dst]);
       convert({src, dst_.place(buffers, at[of_dst]), at, next.at});
       dst_.write(buffers, at[of_dst]);
     }

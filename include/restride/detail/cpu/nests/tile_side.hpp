@@ -2,8 +2,8 @@
 //
 //     memory  <-- unpack or pack -->  the same order, in bytes  <-- move -->  rows
 //
-// Elements of whole bytes need only the move. 4-bit ones that run along the rows need only the
-// first.
+// Elements of whole bytes usually need only the move. 4-bit ones that run along the rows need only
+// the first.
 #pragma once
 
 #include "restride/detail/cpu/nests/tiling.hpp"
@@ -49,19 +49,25 @@ RESTRIDE_INLINE void for_each_rows(const Box& box, Visit visit) {
   }
 }
 
-// `footprint` is a box to a stage that follows memory, in a Geometry's units from `offset` on.
-RESTRIDE_NOINLINE inline void prefetch_tile(const Box& footprint, const Byte* memory,
-                                            int64_t offset, int64_t units_per_byte) {
-  const int shift = log2_of(units_per_byte);
-  const int64_t run_bytes = footprint.unit_bytes >> shift;
-  if (run_bytes < lane_bytes) return;
-  for_each_rows(footprint, [&](int64_t first, int64_t /*in_stage*/, const Loop& rows) {
-    for (int64_t row = 0; row < rows.count; ++row) {
-      const Byte* run = memory + ((offset + first + row * rows.src_step_bytes) >> shift);
-      for (int64_t i = -bytes_past_line(run); i < run_bytes; i += line_bytes)
-        RESTRIDE_PREFETCH_L2(run + greater(i, 0));
-    }
+// For a box that is too small to be worth preparing a move.
+RESTRIDE_NOINLINE inline void copy_box(const Box& box, const Byte* memory, Byte* stage) {
+  for_each_rows(box, [&](int64_t first, int64_t in_stage, const Loop rows) {
+    const auto copy_each = [=](auto bytes) {
+      for (int64_t i = 0; i < rows.count; ++i)
+        std::memcpy(stage + in_stage + i * rows.dst_step_bytes,
+                    memory + first + i * rows.src_step_bytes, bytes);
+    };
+    // Scales that lie apart come one at a time, and a call of memcpy() for each would be slow.
+    if (box.unit_bytes == 4) return copy_each(std::integral_constant<std::size_t, 4>());
+    if (box.unit_bytes == 2) return copy_each(std::integral_constant<std::size_t, 2>());
+    copy_each(to_size(box.unit_bytes));
   });
+}
+
+// Whether a tile's runs lie at so round a pitch that L1 could not keep them through a transpose.
+inline bool is_crowded(const Box& box) {
+  return box.unit_bytes >= lane_bytes && !box.loops.empty() &&
+         policy::are_crowded(lesser(box.loops[0].count, line_bytes), box.loops[0].src_step_bytes);
 }
 
 // `box` goes from memory, in halves of bytes from `offset` on, to the stage.
@@ -100,7 +106,7 @@ RESTRIDE_NOINLINE inline void unpack_box(const Box& box, const Byte* memory, int
 class TileSide {
  public:
   // What the stages take for each element, at most.
-  static int64_t stage_bytes(DType type) { return has_4_bits(type) ? 2 : type.bytes; }
+  static int64_t stage_bytes(DType type) { return greater(type.bytes, 2); }
 
   // `rows` is the tile's loops. This side's steps in them become those that the cast sees.
   RESTRIDE_COLD TileSide(const Tiling& tiling, Operand side, DType type, const StepMaker& maker,
@@ -115,10 +121,11 @@ class TileSide {
     const bool is_packed = has_4_bits(type);
     moves_ = !is_packed || find_loop(tiling.tile, side, 1) > 0;
     footprint_ = box_to_stage(rows, side, type.bytes, moves_, steps);
-    for (int i = 0; is_packed && i < rows.size(); ++i) rows[i].steps[side] = steps[i];
+    gathers_ = side == of_src && !is_packed && type.bytes == 1 && is_crowded(footprint_);
+    for (int i = 0; (is_packed || gathers_) && i < rows.size(); ++i) rows[i].steps[side] = steps[i];
     if (!moves_) return;
 
-    if (is_packed) in_memory_order_ = scratch.take<Byte>(bytes);
+    if (is_packed || gathers_) in_memory_order_ = scratch.take<Byte>(bytes);
     const Box box = box_to_stage(rows, side, type.bytes, false, steps);
     for (int i = 0; i < rows.size(); ++i) rows[i].steps[side] = steps[i];
     const bool streams = side == of_dst && !is_packed && maker.slice_schedule().streams;
@@ -128,18 +135,15 @@ class TileSide {
 
   bool is_direct() const { return stage_ == nullptr; }
 
-  // A side that is direct is prefetched by the cast.
-  void prefetch(const Byte* memory, int64_t offset) const {
-    if (!is_direct()) prefetch_tile(footprint_, memory, offset, units_per_byte(type_));
-  }
-
   // Returns the rows of the tile at this offset of the source.
   const Byte* read(const Buffers& buffers, int64_t offset) const {
     if (is_direct()) return buffers.src + offset;
     const bool is_packed = has_4_bits(type_);
     if (is_packed)
       unpack_box(footprint_, buffers.src, offset, in_memory_order_, sign_bit_of(type_), kernels_);
-    if (moves_) move(is_packed ? in_memory_order_ : buffers.src + offset, stage_, buffers);
+    if (gathers_) copy_box(footprint_, buffers.src + offset, in_memory_order_);
+    if (moves_)
+      move(is_packed || gathers_ ? in_memory_order_ : buffers.src + offset, stage_, buffers);
     return stage_;
   }
 
@@ -180,6 +184,7 @@ class TileSide {
   DType type_;
   bool pads_odd_runs_;
   bool moves_ = false;
+  bool gathers_ = false;  // Whole bytes take the first step too.
   Byte* stage_ = nullptr;
   Byte* in_memory_order_ = nullptr;
   Box footprint_;

@@ -10,7 +10,6 @@
 
 namespace restride::detail {
 
-// Each of a tile's loops at least doubles it, unless it is a remainder of 1.
 inline constexpr int64_t max_tile_elements = int64_t{16} * 1024;
 // A tile's factors and its shifts are each kept as so many f32 at most, and so are a row's.
 inline constexpr int64_t max_row_elements = 512;
@@ -173,9 +172,11 @@ class Tiler {
   RESTRIDE_COLD Tiling finish() const {
     Tiling tiling{nest_, row_loops_, {}, {is_direct(of_src), is_direct(of_dst)}};
     tiling.tile.loops.truncate(taken_);
+    // The narrower side has the shorter pieces, which gain most from continuing those of the last
+    // tile.
     for (int i = taken_; i < nest_.loops.size(); ++i) {
       tiling.tiles.insert_sorted(nest_.loops[i], [&](const NestLoop& a, const NestLoop& b) {
-        return magnitude(a.steps[rules_.leading]) < magnitude(b.steps[rules_.leading]);
+        return magnitude(a.steps[other_]) < magnitude(b.steps[other_]);
       });
     }
     return tiling;

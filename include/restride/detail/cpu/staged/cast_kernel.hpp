@@ -19,6 +19,18 @@ struct LaneConstants {
   int64_t period;  // At least min_cast_run.
 };
 
+// How CastKind::dequantise_rows steps through one of those lists.
+struct ListSteps {
+  int64_t row_step;
+  // Element i of a row has entry i >> block_bits. That is 0, or enough for whole batches.
+  int block_bits;
+};
+
+struct RowConstants : LaneConstants {
+  ListSteps offset_steps;
+  ListSteps scale_steps;
+};
+
 // Runs of elements to convert. They are consecutive in the destination.
 struct Runs {
   const Byte* src;
@@ -60,7 +72,9 @@ enum class CastKind {
   nearest_float,  // To f32 or f64.
   odd_float,      // The same, rounded to odd, on the way to a narrower float.
   formula_in_f64,
-  quantise_by_lane,  // These two are for nests: kernels/block_scales.hpp says what they do.
+  // These three are for nests, and kernels/block_scales.hpp says what they do.
+  dequantise_rows,
+  quantise_by_lane,
   spread,
   f64_to_integer,
 };

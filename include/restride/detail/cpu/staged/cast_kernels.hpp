@@ -58,6 +58,16 @@ inline CastKernel find_gathering([[maybe_unused]] DType from, [[maybe_unused]] D
   return nullptr;
 }
 
+// The portable tier has one lane, and so nothing to gain.
+inline CastKernel find_dequantise_rows([[maybe_unused]] DType from, [[maybe_unused]] DType to) {
+#if !RESTRIDE_TIER_IS(portable)
+  if (from == dtype::u8 || from == dtype::i8)
+    return for_type<float, Float16, BFloat16>(
+        to, [](auto type) { return dequantise_rows<decltype(type)>; });
+#endif
+  return nullptr;
+}
+
 inline CastKernel find_integers(DType from, DType to) {
   CastKernel found = nullptr;
   with_integer_type(from, [&](auto source) {
@@ -110,6 +120,7 @@ inline CastKernel find(CastKind kind, DType from, DType to) {
     case CastKind::nearest_float: return find_nearest_float(from, to);
     case CastKind::odd_float: return find_odd_float(from);
     case CastKind::formula_in_f64: return formula_in_f64;
+    case CastKind::dequantise_rows: return find_dequantise_rows(from, to);
     case CastKind::quantise_by_lane: return quantise_by_lane;
     case CastKind::spread: return spread;
     case CastKind::f64_to_integer: break;

@@ -63,12 +63,17 @@ inline void pack_halves(const PackedRows& rows, Byte sign_bit) {
   }
 }
 
+// By pairs of bytes where it can, since x86 cannot shift single ones.
 template <int Bytes>
 RESTRIDE_INLINE void swap_in_bytes(const Byte* __restrict first, const Byte* __restrict second,
                                    Byte* __restrict lows, Byte* __restrict highs) {
-  for (int i = 0; i < Bytes; ++i) {
-    lows[i] = static_cast<Byte>((first[i] & 0x0F) | second[i] << 4);
-    highs[i] = static_cast<Byte>(first[i] >> 4 | (second[i] & 0xF0));
+  using Word = std::conditional_t<Bytes == 1, Byte, std::uint16_t>;
+  for (std::size_t i = 0; i < Bytes; i += sizeof(Word)) {
+    const auto a = read_element<Word>(first + i);
+    const auto b = read_element<Word>(second + i);
+    const auto differing = static_cast<Word>((a >> 4 ^ b) & 0x0F0F);
+    write_element(lows + i, static_cast<Word>(a ^ differing << 4));
+    write_element(highs + i, static_cast<Word>(b ^ differing));
   }
 }
 

@@ -8,6 +8,54 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace casts {
 
+// (x - offset) * scale, from bytes that are signed if the `operand` is not 0. Its `lanes` are
+// RowConstants, and a row is whole batches. With those it needs no call for each row, and no list
+// with an entry for each lane, which together would double the time of short rows.
+template <class To>
+void dequantise_rows(const Runs& runs, const CastSettings& settings,
+                     const Constants& /*constants*/) {
+  const Runs own = runs;
+  RowConstants lists = static_cast<const RowConstants&>(*runs.lanes);
+  const bool is_signed = settings.operand != 0;
+  const FloatEncoder<To> encode(settings, 0);
+  for (int64_t row = 0; row < own.repeat.count; ++row) {
+    const Byte* const src = own.src + row * own.repeat.src_step_bytes;
+    Byte* const dst = own.dst + row * own.repeat.dst_step_bytes;
+    for (int64_t first = 0; first < own.count; first += f32_batch) {
+      Floats values[simd::batch];
+      const auto each_vector = [&](auto change) RESTRIDE_INLINE_LAMBDA {
+        RESTRIDE_UNROLL
+        for (int i = 0; i < simd::batch; ++i)
+          values[i] = simd::hidden(change(values[i], first + i * simd::float_lanes));
+      };
+      const auto apply = [&](const float* list, int block_bits,
+                             auto operation) RESTRIDE_INLINE_LAMBDA {
+        const Floats shared(list[first >> block_bits]);
+        if (block_bits != 0)
+          return each_vector([&](Floats x, int64_t /*at*/)
+                                 RESTRIDE_INLINE_LAMBDA { return operation(x, shared); });
+        each_vector([&](Floats x, int64_t at) RESTRIDE_INLINE_LAMBDA {
+          return operation(x, load<float>(reinterpret_cast<const Byte*>(list + at)));
+        });
+      };
+      RESTRIDE_UNROLL
+      for (int i = 0; i < simd::batch; ++i) {
+        const Byte* bytes = src + first + i * simd::float_lanes;
+        values[i] = simd::hidden(is_signed ? load<std::int8_t>(bytes) : load<std::uint8_t>(bytes));
+      }
+      apply(lists.offsets, lists.offset_steps.block_bits,
+            [](Floats x, Floats offset) RESTRIDE_INLINE_LAMBDA { return x - offset; });
+      apply(lists.scales, lists.scale_steps.block_bits,
+            [](Floats x, Floats scale) RESTRIDE_INLINE_LAMBDA { return x * scale; });
+      Byte* const results = dst + first * int64_t{sizeof(To)};
+      prefetch<f32_batch * sizeof(To)>(results, own.dst_ahead_bytes);
+      store<To>(results, values, encode, simd::has_streaming && own.streams);
+    }
+    lists.offsets += lists.offset_steps.row_step;
+    lists.scales += lists.scale_steps.row_step;
+  }
+}
+
 // x / scale or x * scale, from f32 to f32. With an `operand` that is not 0, it then rounds and adds
 // the zero point. The cast that follows saturates.
 inline void quantise_by_lane(const Runs& runs, const CastSettings& settings,
