@@ -72,6 +72,11 @@ function(restride_add_tier tier)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE ${RESTRIDE_TIER_OPTIMISATION} -fno-lto)
   endif()
+  # No exception passes through a kernel, and its unwind tables are a twentieth of a small program. With -g
+  # they become debug information, so only a stripped program loses its backtraces from within a kernel.
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_compile_options(${target} PRIVATE -fno-asynchronous-unwind-tables -fno-unwind-tables)
+  endif()
   target_compile_options(${target} PRIVATE ${ARGN})
   target_sources(restride PRIVATE $<TARGET_OBJECTS:${target}>)
   string(TOUPPER ${tier} name)
@@ -98,6 +103,8 @@ check_cxx_symbol_exists(__AARCH64EL__ cstddef RESTRIDE_TARGET_IS_ARM64)
 if(RESTRIDE_USE_XSIMD AND RESTRIDE_TIER_OPTIMISATION STREQUAL "-O2" AND NOT MSVC AND
     ((RESTRIDE_TARGET_IS_X86 AND "sse2" IN_LIST RESTRIDE_TIERS) OR (RESTRIDE_TARGET_IS_ARM64 AND "neon" IN_LIST RESTRIDE_TIERS)))
   restride_add_tier(portable -Os)
+  set_source_files_properties(tiers/casts.cpp PROPERTIES
+    COMPILE_DEFINITIONS $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,restride_tier_portable>:RESTRIDE_SMALL_KERNELS>)
 else()
   restride_add_tier(portable)
 endif()

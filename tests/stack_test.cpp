@@ -77,10 +77,9 @@ class Stack : public testing::Test {
         {"4-bit elements", converting(packed, packed.as("NK"), Transform::cast())},
         {"block scales",
          converting(packed, packed.as("NK", dtype::f16), Transform::dequantise(scales))},
-        {"4-bit elements on the most axes",
-         converting(twelve.as("ABCDEFGHIJKL2a2b2c2d2e2f", dtype::u4),
-                    twelve.as("LKJIHGFEDCBA2g2h2i2j2k2l", dtype::f16),
-                    Transform::affine({1, 2, 3, 4}, 5))},
+        {"4-bit elements on the most axes", converting(twelve.as("ABCDEFGHIJKL2a2b2c", dtype::u4),
+                                                       twelve.as("LKJIHGFEDCBA2g2h2i", dtype::f16),
+                                                       Transform::affine({1, 2, 3, 4}, 5))},
         {"many buffers",
          [this, plan = make_plan(planes, planes.as("NHWC8c", dtype::f16), normalise)] {
            const void* const sources[5] = {src_.data(), src_.data(), src_.data(), src_.data(),

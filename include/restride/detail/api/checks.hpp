@@ -57,7 +57,8 @@ RESTRIDE_COLD inline Status check_nests(const Layout& from, const Layout& to,
   }
   checked.settings.cpu = &cpu;
   if (options.tuning != nullptr) checked.settings.profile = options.tuning->profile();
-  return check_pairs({geometry_of(from), geometry_of(to), checked.padding, checked.recipe.get()});
+  return check_nests_exist(
+      {geometry_of(from), geometry_of(to), checked.padding, checked.recipe.get()});
 }
 
 inline Status check_move(const Layout& from, const Layout& to, const Options& options,

@@ -8,8 +8,13 @@
 #define RESTRIDE_JOIN(left, right) RESTRIDE_JOIN_TOKENS(left, right)
 
 #if defined(__GNUC__) || defined(__clang__)
+#ifdef RESTRIDE_SMALL_KERNELS
+#define RESTRIDE_INLINE inline
+#define RESTRIDE_INLINE_LAMBDA
+#else
 #define RESTRIDE_INLINE __attribute__((always_inline)) inline
 #define RESTRIDE_INLINE_LAMBDA __attribute__((always_inline))
+#endif
 #define RESTRIDE_NOINLINE __attribute__((noinline))
 #define RESTRIDE_COLD __attribute__((cold))
 #define RESTRIDE_USUALLY(condition) __builtin_expect(static_cast<bool>(condition), true)
@@ -65,7 +70,8 @@
 #endif
 
 // Arrays of vectors stay in registers only where every loop over them is unrolled.
-#if (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDACC__)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDACC__) && \
+    !defined(RESTRIDE_SMALL_KERNELS)
 #define RESTRIDE_UNROLL _Pragma("GCC unroll 16")
 #else
 #define RESTRIDE_UNROLL

@@ -52,7 +52,7 @@ class StrideSums {
   };
 
   // Also true when out of steps.
-  bool search(int level, int64_t low, int64_t high) {
+  RESTRIDE_COLD bool search(int level, int64_t low, int64_t high) {
     if (high < 0) return false;
     if (low <= 0 || --steps_left_ < 0) return true;
     if (level < 0) return false;
@@ -115,7 +115,8 @@ inline Status check_distinct(const Geometry& to) {
 }
 
 // `distance_bytes` is the destination's pointer minus the source's.
-inline Overlap boxes_meet(const Box& read, const Box& written, int64_t distance_bytes) {
+RESTRIDE_COLD inline Overlap boxes_meet(const Box& read, const Box& written,
+                                        int64_t distance_bytes) {
   StrideSums sums;
   for (const Loop& loop : read.loops) sums.add(loop.dst_step_bytes, 0, loop.count - 1);
   for (const Loop& loop : written.loops) sums.add(-loop.dst_step_bytes, 0, loop.count - 1);

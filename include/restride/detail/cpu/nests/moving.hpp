@@ -24,7 +24,7 @@ inline constexpr TilingRules rules_for_squares{
 class BandWriter {
  public:
   // `box` is the whole move, and the source's columns are its loop that has a step of 1.
-  RESTRIDE_COLD BandWriter(Box box, const StepMaker& maker, Arena& scratch) {
+  RESTRIDE_COLD RESTRIDE_NOINLINE BandWriter(Box box, const StepMaker& maker, Arena& scratch) {
     constexpr int64_t band_columns = 32;
     for (Loop& loop : box.loops) {
       if (loop.src_step_bytes != 1 || loop.count % band_columns != 0) continue;
@@ -72,8 +72,10 @@ class BandWriter {
 };
 
 // `to_second` leads from a square's first byte to its second, on each side.
-RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling& tiling,
-                                                const Loop& to_second, Arena scratch) {
+RESTRIDE_COLD RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run,
+                                                              const Tiling& tiling,
+                                                              const Loop& to_second,
+                                                              Arena scratch) {
   const MoveKernels& kernels = *run.maker.conditions().kernels;
   NestLoops loops = tiling.tile.loops;
   const int64_t squares = count_of(loops);
@@ -108,7 +110,7 @@ RESTRIDE_NOINLINE inline void transpose_squares(const NestRun& run, const Tiling
   kernels.fence_streams();
 }
 
-RESTRIDE_COLD inline void move_unpacked(const NestRun& run, const Nest& nest) {
+RESTRIDE_COLD RESTRIDE_NOINLINE inline void move_unpacked(const NestRun& run, const Nest& nest) {
   Tiler::for_each(nest, rules_for(run.conversion), [&](const Tiling& tiling) {
     with_arena(Arena::max_bytes, [&](Arena scratch) {
       TileRunner(run, tiling, scratch).run([&](const TileRows& tile) {
@@ -126,9 +128,12 @@ RESTRIDE_COLD inline void move_nest(const NestRun& run, const Nest& given) {
     return move_unpacked(run, given);
   Nest nest = given;
   for (const int packed : {0, across}) {
-    if (nest.loops[packed].count % 2 == 0) continue;
-    move_unpacked(run, rest_of(nest, packed, nest.loops[packed].count - 1));
-    --nest.loops[packed].count;
+    const int64_t paired = nest.loops[packed].count & -2;
+    if (paired == nest.loops[packed].count) continue;
+    skip(nest, packed, paired);
+    move_unpacked(run, nest);
+    nest.offsets = given.offsets;
+    nest.loops[packed].count = paired;
   }
 
   // From halves of bytes to bytes, and along the two packed loops from elements to pairs.

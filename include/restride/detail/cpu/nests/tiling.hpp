@@ -82,20 +82,18 @@ class NestOdometer {
 // A loop is only ever split at a power of two, which keeps a paired nest so.
 class Tiler {
  public:
-  RESTRIDE_COLD static bool for_each(const Nest& nest, const TilingRules& rules,
+  // Each split that leaves a remainder is a fork, and a path has a bit for each fork that it meets:
+  // 0 to go on with the whole tiles, and 1 with the remainder. Going down each path afresh takes
+  // less stack than recursion would.
+  RESTRIDE_COLD static void for_each(const Nest& nest, const TilingRules& rules,
                                      Sink<Tiling> sink) {
-    Tiler tiler(nest, rules);
-    for (;;) {
-      const Step next = tiler.choose();
-      if (next.loop < 0) return sink(tiler.finish());
-      const int64_t count = tiler.nest_.loops[next.loop].count;
-      if (count > next.room) {
-        const int64_t whole = count - count % next.room;
-        if (whole != count && !for_each(rest_of(tiler.nest_, next.loop, whole), rules, sink))
-          return false;
-        split_loop(tiler.nest_, next.loop, next.room);
-      }
-      tiler.nest_.loops.insert(tiler.taken_++, tiler.nest_.loops.remove(next.loop));
+    Tiling tiling;
+    for (std::uint32_t path = 0;;) {
+      int forks = follow(path, nest, rules, tiling);
+      sink(tiling);
+      while (forks > 0 && (path >> (forks - 1) & 1) != 0) path ^= 1U << --forks;
+      if (forks == 0) return;
+      path |= 1U << (forks - 1);
     }
   }
 
@@ -106,7 +104,26 @@ class Tiler {
     int64_t room;
   };
 
-  Tiler(const Nest& nest, const TilingRules& rules)
+  // Returns how many forks it met.
+  RESTRIDE_COLD RESTRIDE_NOINLINE static int follow(std::uint32_t path, const Nest& whole,
+                                                    const TilingRules& rules, Tiling& tiling) {
+    Nest& nest = tiling.tile = whole;
+    Tiler tiler(nest, rules);
+    int forks = 0;
+    for (Step next = tiler.choose(); next.loop >= 0; next = tiler.choose()) {
+      const int64_t count = nest.loops[next.loop].count;
+      if (count > next.room && count % next.room != 0 && (path >> forks++ & 1) != 0) {
+        skip(nest, next.loop, count - count % next.room);
+      } else if (count > next.room) {
+        split_loop(nest, next.loop, next.room);
+      }
+      nest.loops.insert(tiler.taken_++, nest.loops.remove(next.loop));
+    }
+    tiler.finish(tiling);
+    return forks;
+  }
+
+  Tiler(Nest& nest, const TilingRules& rules)
       : nest_(nest), rules_(rules), other_(rules.leading == of_src ? of_dst : of_src) {
     for (int i = nest_.loops.size() - 1; i >= 0; --i) {
       if (nest_.loops[i].count == 1) nest_.loops.remove(i);
@@ -169,9 +186,10 @@ class Tiler {
 
   bool is_direct(Operand side) const { return is_contiguous_[side] && !rules_.needs_stage[side]; }
 
-  RESTRIDE_COLD Tiling finish() const {
-    Tiling tiling{nest_, row_loops_, {}, {is_direct(of_src), is_direct(of_dst)}};
-    tiling.tile.loops.truncate(taken_);
+  void finish(Tiling& tiling) {
+    tiling.row_loops = row_loops_;
+    for (const Operand side : {of_src, of_dst}) tiling.is_direct[side] = is_direct(side);
+    tiling.tiles.clear();
     // The narrower side has the shorter pieces, which gain most from continuing those of the last
     // tile.
     for (int i = taken_; i < nest_.loops.size(); ++i) {
@@ -179,10 +197,10 @@ class Tiler {
         return magnitude(a.steps[other_]) < magnitude(b.steps[other_]);
       });
     }
-    return tiling;
+    nest_.loops.truncate(taken_);
   }
 
-  Nest nest_;  // The loops that the tile has taken come first.
+  Nest& nest_;  // The loops that the tile has taken come first.
   const TilingRules& rules_;
   Operand other_;
   int64_t row_limit_;

@@ -29,7 +29,16 @@ RESTRIDE_COLD inline Status make_4_bit_fill(const Padding& padding, const Transf
   return {};
 }
 
-RESTRIDE_COLD inline Status check_pairs(const Conversion& conversion) {
+// Once this passes, lower_to_nests() stops only if a sink asks it to.
+RESTRIDE_COLD inline Status check_nests_exist(const Conversion& conversion) {
+  int blocks = 0;
+  for (const Axis& axis : conversion.to.axes)
+    blocks += axis.digits.size() + axis_or_constant(conversion.from, axis.name).digits.size() - 2;
+  if (blocks > max_nest_blocks) {
+    return fail(StatusCode::unsupported,
+                "with 4-bit elements or block scales the two layouts may have {} blocks, not {}",
+                {max_nest_blocks, blocks});
+  }
   const auto accept = [](const auto& /*nest or work*/) { return true; };
   if (!has_4_bits(conversion.to.dtype) || lower_to_nests(conversion, accept, accept)) return {};
   return fail(

@@ -9,7 +9,7 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 
 // Nests compute in f32 alone.
-inline bool is_within_f32(DType type) {
+RESTRIDE_COLD inline bool is_within_f32(DType type) {
   return has_4_bits(type) || (is_real(type) && way_of(type, dtype::f32, false, false) == Way::f32);
 }
 

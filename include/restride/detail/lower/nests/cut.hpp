@@ -94,19 +94,48 @@ class NestCutter {
     int64_t count;
   };
 
+  // Axes that no operand has blocks along are just one loop each, and need no recursion.
   RESTRIDE_COLD bool next_axis(int index, const Distances& offsets) {
-    if (index == conversion_.to.axes.size()) return sink_(simplified(offsets, loops_));
+    const int earlier_loops = loops_.size();
+    Axis constants[2];
+    const Axis* axes[] = {nullptr, nullptr, &constants[0], &constants[1]};
+    Piece whole{axes, {}, {}, offsets, 0};
+    while (index < conversion_.to.axes.size() && !take_axis(index, axes, constants, whole)) {
+      add_innermost_loop(whole, whole.offsets);
+      ++index;
+    }
+    const bool goes_on =
+        index < conversion_.to.axes.size() ? cut(index, whole) : emit(whole.offsets);
+    loops_.truncate(earlier_loops);
+    return goes_on;
+  }
+
+  // Returns whether any operand has blocks along it.
+  RESTRIDE_COLD RESTRIDE_NOINLINE bool take_axis(int index, const Axis** axes, Axis* constants,
+                                                 Piece& whole) const {
     const Axis& dst = conversion_.to.axes[index];
-    const Axis factors = spec_ ? axis_of_constants(*spec_, of_factors, dst.name) : constant_axis;
-    const Axis shifts = spec_ ? axis_of_constants(*spec_, of_shifts, dst.name) : constant_axis;
-    const Axis* const axes[] = {&axis_or_constant(conversion_.from, dst.name), &dst, &factors,
-                                &shifts};
-    Piece whole{axes, {}, {}, offsets, dst.extent};
+    axes[of_src] = &axis_or_constant(conversion_.from, dst.name);
+    axes[of_dst] = &dst;
+    for (const Operand each : {of_factors, of_shifts})
+      constants[each - of_factors] =
+          spec_ != nullptr ? axis_of_constants(*spec_, each, dst.name) : constant_axis;
+    whole.count = dst.extent;
+    bool has_blocks = false;
     for (const Operand each : all_operands) {
       whole.tops[each] = axes[each]->digits.size() - 1;
       whole.slots[each] = axes[each]->first;
+      has_blocks = has_blocks || whole.tops[each] != 0;
     }
-    return cut(index, whole);
+    return has_blocks;
+  }
+
+  RESTRIDE_COLD RESTRIDE_NOINLINE bool emit(const Distances& offsets) const {
+    return sink_(simplified(offsets, loops_));
+  }
+
+  RESTRIDE_COLD void add_innermost_loop(const Piece& piece, Distances& offsets) {
+    for (const Operand each : all_operands) offsets[each] += piece.slots[each] * piece.stride(each);
+    add_loop(piece, piece.count, 1);
   }
 
   RESTRIDE_COLD bool cut(int index, const Piece& piece) {
@@ -120,9 +149,7 @@ class NestCutter {
     }
     if (piece.tops[coarsest] == 0) {
       Distances offsets = piece.offsets;
-      for (const Operand each : all_operands)
-        offsets[each] += piece.slots[each] * piece.stride(each);
-      add_loop(piece, piece.count, 1);
+      add_innermost_loop(piece, offsets);
       return end_loop(next_axis(index + 1, offsets));
     }
 

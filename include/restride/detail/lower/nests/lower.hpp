@@ -54,7 +54,8 @@ class NestLowering {
   }
 
  private:
-  RESTRIDE_COLD bool pack(Nest nest) const {
+  RESTRIDE_COLD RESTRIDE_NOINLINE bool pack(const Nest& given) const {
+    Nest nest = given;
     if (find_loop(nest, of_dst, 1) < 0) nest.loops.insert(0, {1, {{0, 1, 0, 0}}});
     if (!is_paired(nest, of_dst, 0)) return false;
     const NestLoop& run = nest.loops[0];
@@ -66,16 +67,25 @@ class NestLowering {
         conversion_.recipe == nullptr && run.steps[of_src] == 1 && is_paired(nest, of_src, 0);
     if (!keeps_pairs) return nests_(nest);
 
+    const int64_t paired = run.count & -2;
+    if (paired != 0 && !move_pairs(nest)) return false;
+    skip(nest, 0, paired);
+    return run.count == 0 || nests_(nest);
+  }
+
+  RESTRIDE_COLD RESTRIDE_NOINLINE bool move_pairs(const Nest& nest) const {
     Work work;
-    work.box = {nest.offsets[of_src], nest.offsets[of_dst], run.count & -2, 0, false, {}};
+    Box& box = work.box;
+    box.src_offset_bytes = nest.offsets[of_src];
+    box.dst_offset_bytes = nest.offsets[of_dst];
+    box.unit_bytes = nest.loops[0].count & -2;
     for (int i = 1; i < nest.loops.size(); ++i) {
       const NestLoop& loop = nest.loops[i];
-      work.box.loops.push_back({loop.count, loop.steps[of_src], loop.steps[of_dst]});
+      box.loops.push_back({loop.count, loop.steps[of_src], loop.steps[of_dst]});
     }
-    to_whole_bytes(work.box);
-    simplify(work.box);
-    return (run.count == 1 || works_(work)) &&
-           (run.count % 2 == 0 || nests_(rest_of(nest, 0, run.count - 1)));
+    to_whole_bytes(box);
+    simplify(box);
+    return works_(work);
   }
 
   // An odd run of padding lies beside elements whose run is odd too, and so ends in a tail.

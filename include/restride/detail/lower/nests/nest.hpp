@@ -33,8 +33,10 @@ struct NestLoop {
   Distances steps;
 };
 
-// A box's loops, one for the blocks of the scales, and a few that a back end makes by splitting.
-inline constexpr int max_nest_loops = max_loops + 5;
+// Of the source and the destination together. Cutting takes some stack for each.
+inline constexpr int max_nest_blocks = 6;
+// One for each axis and each block, one for the scales' blocks, and those that a back end adds.
+inline constexpr int max_nest_loops = max_rank + max_nest_blocks + 1 + 6;
 using NestLoops = FixedVector<NestLoop, max_nest_loops>;
 
 // With a 4-bit destination, a nest is paired: each run of elements there starts on a byte. No byte
@@ -91,10 +93,14 @@ inline bool is_paired(const Nest& nest, Operand operand, int along) {
   return bits % 2 == 0;
 }
 
-// The nest with only the iterations from `first` on of one loop.
+// Leaves out the first iterations of one loop.
+inline void skip(Nest& nest, int loop, int64_t count) {
+  nest.offsets.add(nest.loops[loop].steps, count);
+  nest.loops[loop].count -= count;
+}
+
 inline Nest rest_of(Nest nest, int loop, int64_t first) {
-  nest.offsets.add(nest.loops[loop].steps, first);
-  nest.loops[loop].count -= first;
+  skip(nest, loop, first);
   return nest;
 }
 
