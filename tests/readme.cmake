@@ -1,5 +1,6 @@
 # Compiles and runs the C++ blocks of the README and the manual. Each block becomes the body of a
 # function, after its #include lines. The variables that blocks take for granted are in the template.
+# A comment right after a block, <!-- check: CONDITION -->, says what its result must be.
 file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
@@ -13,7 +14,11 @@ foreach(page ${pages})
     string(REGEX MATCHALL "#include [^\n]*\n" block_includes "${block}")
     string(APPEND includes ${block_includes})
     string(REGEX REPLACE "#include [^\n]*\n" "" block "${block}")
-    string(APPEND blocks "{\n${block}check(s);\n}\n")
+    set(condition true)
+    if(rest MATCHES "^\n<!-- check: ([^\n]*) -->")
+      set(condition "${CMAKE_MATCH_1}")
+    endif()
+    string(APPEND blocks "{\n${block}check(s, ${condition});\n}\n")
   endwhile()
 endforeach()
 
