@@ -13,7 +13,7 @@ git          tool    command:git                        git                     
 xsimd        library header:xsimd/xsimd.hpp             libxsimd-dev            xsimd-devel            xsimd        xsimd
 cli11        library header:CLI/CLI.hpp                 libcli11-dev            cli11-devel            cli11        cli11
 json         library header:nlohmann/json.hpp           nlohmann-json3-dev      json-devel             nlohmann-json nlohmann-json
-libarchive   library header:archive.h                   libarchive-dev          libarchive-devel       libarchive   libarchive
+libzip       library header:zip.h                       libzip-dev              libzip-devel           libzip       libzip
 gtest        library header:gtest/gtest.h               libgtest-dev            gtest-devel            gtest        googletest
 benchmark    library header:benchmark/benchmark.h       libbenchmark-dev        google-benchmark-devel benchmark    google-benchmark
 eigen        library header:eigen3/Eigen/Core           libeigen3-dev           eigen3-devel           eigen        eigen

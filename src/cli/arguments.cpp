@@ -81,7 +81,11 @@ DType parse_dtype(const std::string& text) {
       {"half", "f16"}, {"double", "f64"}, {"float", "f"},  {"fp", "f"},
       {"uint", "u"},   {"int", "i"},      {"complex", "c"}};
   std::string own = lower_case(trimmed(text, " "));
+  if (own.rfind('k', 0) == 0) own.erase(0, 1);
+  const bool is_fp4 = own == "fp4";  // Plain "f4" is refused: to NumPy that is four bytes.
   for (const auto& [theirs, ours] : spellings) own = replaced(own, theirs, ours);
+  if (is_fp4) return dtype::f4e2m1fn;
+  if (own == "f" && text.size() > 1) return dtype::f32;
   if (const std::optional<DType> named = dtype::named(own)) return *named;
   std::string names;
   for (const DType type : dtype::all()) names += (names.empty() ? "" : ", ") + dtype::name(type);

@@ -3,11 +3,13 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <iostream>
 
 #include "cli/arguments.hpp"
 #include "cli/errors.hpp"
 #include "cli/gpu.hpp"
+#include "cli/progress_bar.hpp"
 #include "cli/workers.hpp"
 #include "restride/cuda.hpp"
 
@@ -70,8 +72,8 @@ class FileConversion {
         kind_(output_kind()) {
     CudaDevice gpu{};
     if (device_ != Device::cpu()) require(query_cuda(device_.index(), gpu));
-    check_unread_bytes();
     choose();
+    check_nothing_is_lost();
   }
 
   void run() const {
@@ -81,13 +83,9 @@ class FileConversion {
         results.entries.push_back(naming_failures(i, [&] { return job_for(i).result; }));
     }
     const std::unique_ptr<TensorWriter> output = write_tensors(request_.output, results);
-    std::size_t written = 0;
-    input_.reader().read_each([&](std::size_t i, const char* src) {
-      if (is_written(i))
-        output->write(written++, [&](char* dst) { carry_out(job_for(i), src, dst); });
-    });
+    write_each(*output);
+    report(results);  // First, so that a failure to print it leaves the destination as it was.
     output->commit();
-    report(results);
   }
 
  private:
@@ -108,15 +106,33 @@ class FileConversion {
   bool holds_one() const { return kind_ == FileKind::npy || kind_ == FileKind::raw; }
   bool is_written(std::size_t i) const { return is_chosen_[i] || !holds_one(); }
 
-  void check_unread_bytes() const {
-    const int64_t bytes = input_.reader().unread_bytes;
-    if (bytes == 0) return;
-    const std::string fact =
-        request_.input + " has " + std::to_string(bytes) + " more bytes after its first array";
+  void check_nothing_is_lost() const {
+    const auto path_of = [](const std::string& name, const char* standard) {
+      return name == "-" ? standard : name;
+    };
     std::error_code missing;
-    if (std::filesystem::equivalent(request_.input, request_.output, missing))
-      throw Failure(fact + ", which converting it onto itself would lose");
-    warn(fact + ", and they are left out");
+    const bool is_onto_itself = std::filesystem::equivalent(
+        path_of(request_.input, "/dev/stdin"), path_of(request_.output, "/dev/stdout"), missing);
+    const auto leave_out = [&](const std::string& fact) {
+      if (is_onto_itself) throw Failure(fact + ", which converting it onto itself would lose");
+      return fact;
+    };
+    if (holds_one() && entries_.size() > 1)
+      leave_out(request_.input + " has " + std::to_string(entries_.size() - 1) + " other tensors");
+    if (const int64_t bytes = input_.reader().unread_bytes) {
+      warn(leave_out(request_.input + " has " + std::to_string(bytes) +
+                     " more bytes after its first array") +
+           ", and they are left out");
+    }
+  }
+
+  // In a file of many tensors, --input-dtype is for those whose own dtype says nothing.
+  bool is_reinterpreted(std::size_t i) const {
+    if (!read_as_ || !input_.is_archive()) return read_as_.has_value();
+    const NpyHeader& array = entries_[i].array;
+    if (!entries_[i].unknown_kind.empty() || array.dtype.bytes != read_as_->bytes) return false;
+    if (dtype::bits(*read_as_) != 4) return array.is_raw_bytes();
+    return is_chosen_[i] && (array.dtype == dtype::u8 || array.dtype == dtype::i8);
   }
 
   void choose() {
@@ -127,9 +143,8 @@ class FileConversion {
         throw Failure("--only " + glob + " matches no tensor; `restride info` lists them");
     }
     for (const Entry& entry : entries_) {
-      const bool has_read_size = !read_as_ || read_as_->bytes == entry.array.dtype.bytes;
-      const bool fits = !input_.is_archive() || (entry.unknown_kind.empty() && has_read_size &&
-                                                 operation_.fits(entry.array));
+      const bool fits =
+          !input_.is_archive() || (entry.unknown_kind.empty() && operation_.fits(entry.array));
       const bool is_named = std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
         return matches(glob, entry.name);
       });
@@ -141,6 +156,11 @@ class FileConversion {
     if (chosen > 1 && holds_one())
       throw Failure(request_.output + " can hold one tensor, and " + std::to_string(chosen) +
                     " fit; choose with --only");
+    bool uses_input_dtype = false;
+    for (std::size_t i = 0; i < entries_.size(); ++i) uses_input_dtype |= is_reinterpreted(i);
+    if (read_as_ && !uses_input_dtype)
+      throw Failure("--input-dtype " + dtype::name(*read_as_) +
+                    " suits no tensor; `restride info` lists them");
   }
 
   template <class Make>
@@ -159,12 +179,12 @@ class FileConversion {
     if (!entry.unknown_kind.empty() && (is_chosen || kind_ != input_.contents().kind))
       throw Failure("it can only be copied to its own kind of file, being " + entry_text(entry));
     const bool casts = is_chosen && cast_to_.has_value();
-    NpyHeader source = is_chosen && read_as_ ? reinterpreted(entry.array, *read_as_) : entry.array;
+    NpyHeader source = is_reinterpreted(i) ? reinterpreted(entry.array, *read_as_) : entry.array;
     if (casts) source = as_numbers(source);
     const bool needs_plain = kind_ == FileKind::safetensors;
     const bool swaps = source.foreign_byte_order() && (casts || needs_plain);
     if (!is_chosen && !swaps && !(needs_plain && source.fortran_order))
-      return {entry, source, {}, false};
+      return {{entry.name, source, entry.bytes, entry.unknown_kind}, source, {}, false};
 
     Options options;
     options.tuning = &tuning_;
@@ -183,6 +203,16 @@ class FileConversion {
     return {{entry.name, result, planned.to.size_bytes()}, source, planned, swaps};
   }
 
+  void write_each(TensorWriter& output) const {
+    ProgressBar progress(input_.is_archive() ? "converting" : nullptr);
+    std::size_t written = 0;
+    input_.reader().read_each([&](std::size_t i, const char* src) {
+      progress.show(static_cast<int64_t>(i), static_cast<int64_t>(entries_.size()));
+      if (is_written(i))
+        output.write(written++, [&](char* dst) { carry_out(job_for(i), src, dst); });
+    });
+  }
+
   void carry_out(const Job& job, const char* src, char* dst) const {
     if (!job.planned) return void(std::copy_n(src, job.result.bytes, dst));
     std::optional<Scratch> swapped;
@@ -192,7 +222,9 @@ class FileConversion {
       src = swapped->data();
     }
     const Planned& planned = *job.planned;
-    if (device_ == Device::cpu()) return run_in_parallel(planned.plan, src, dst, request_.threads);
+    if (device_ == Device::cpu())
+      return run_in_parallel(planned.plan, src, dst, request_.threads,
+                             input_.is_archive() ? nullptr : "converting");
     run_on_gpu(planned.plan, device_, src, planned.from.size_bytes(), dst, job.result.bytes,
                kind_ == FileKind::raw);
   }
@@ -202,6 +234,8 @@ class FileConversion {
     if (!is_piped && kind_ == FileKind::npy && !kind_by_extension(request_.output))
       warn(request_.output +
            " is an .npy file, whatever its name; --raw-output leaves the header out");
+    if (kind_ == FileKind::raw && kind_by_extension(request_.output))
+      warn(request_.output + " is a raw dump, whatever its name");
     if (results.metadata && !results.metadata->empty() && kind_ != FileKind::safetensors)
       warn("only a .safetensors can hold the metadata, so it is left out");
     if (!input_.is_archive()) return;
@@ -217,6 +251,7 @@ class FileConversion {
     const auto others = std::count(is_chosen_.begin(), is_chosen_.end(), false);
     out << "converted " << static_cast<int64_t>(entries_.size()) - others << ", "
         << (holds_one() ? "left out " : "copied ") << others << '\n';
+    if (!out.flush()) throw system_failure("write", "the report", errno);
   }
 
   const Request& request_;
@@ -234,7 +269,12 @@ class FileConversion {
 }  // namespace
 
 void convert_file(const Request& request, const Operation& operation) {
-  FileConversion(request, operation).run();
+  try {
+    FileConversion(request, operation).run();
+  } catch (...) {
+    end_stream(request.output);
+    throw;
+  }
 }
 
 }  // namespace restride::cli

@@ -79,8 +79,12 @@ int create(const TemporaryPath& temporary, mode_t mode, const std::string& path)
   return descriptor;
 }
 
+std::string temporary_text(const fs::path& beside) {
+  return "a temporary file in " + (beside.has_parent_path() ? beside.parent_path().string() : ".");
+}
+
 int create_nameless(const std::string& beside) {
-  return create(TemporaryPath(beside), 0600, "a temporary file beside " + beside);
+  return create(TemporaryPath(beside), 0600, temporary_text(beside));
 }
 
 // Only root may give a file away, but its owner may still keep its group.
@@ -153,7 +157,7 @@ Scratch::Scratch(const std::string& beside, std::int64_t bytes) {
     return;
   }
   file_.adopt(create_nameless(beside));
-  reserve_and_map(file_, bytes, "a temporary file beside " + beside);
+  reserve_and_map(file_, bytes, temporary_text(beside));
   data_ = file_.data();
 }
 
@@ -171,7 +175,8 @@ OutputFile::OutputFile(const std::string& path, std::int64_t bytes, Streams stre
       is_stream_(streams == Streams::allowed && is_stream(path)),
       destination_(is_stream_ ? fs::path(scratch_path_for(path)) : resolve_destination(path)),
       temporary_(destination_) {
-  mapping_.adopt(create(temporary_, is_stream_ ? 0600 : 0666, path));
+  mapping_.adopt(create(temporary_, is_stream_ ? 0600 : 0666,
+                        is_stream_ ? temporary_text(destination_) : path));
   struct stat old {};
   if (!is_stream_ && stat(destination_.c_str(), &old) == 0)
     copy_owner_and_mode(old, mapping_.descriptor());

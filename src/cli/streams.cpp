@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <vector>
 
 #include "cli/errors.hpp"
@@ -18,16 +19,26 @@ void copy_all(int from, const std::string& from_name, int to, const std::string&
   std::vector<char> buffer(std::size_t{1} << 20);
   for (ssize_t got = 0; (got = read(from, buffer.data(), buffer.size())) != 0;) {
     if (got < 0) throw system_failure("read", from_name, errno);
-    for (ssize_t done = 0; done < got;) {
-      const ssize_t put = write(to, buffer.data() + done, static_cast<std::size_t>(got - done));
-      if (put < 0) throw system_failure("write", to_name, errno);
-      done += put;
-    }
+    if (!write_all(to, {buffer.data(), static_cast<std::size_t>(got)}))
+      throw system_failure("write", to_name, errno);
   }
 }
 
+// The open file that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
+int descriptor_named(fs::path link) {
+  constexpr int max_links = 40;
+  std::error_code error;
+  for (int links = 0; links < max_links && fs::is_symlink(link, error); ++links) {
+    if (fs::equivalent(link.parent_path(), "/dev/fd", error)) return std::stoi(link.filename());
+    link = link.parent_path() / fs::read_symlink(link, error);
+  }
+  return -1;
+}
+
+// Opening a file that is open already would lose its position, which the shell goes on from.
 void open_stream(const std::string& path, int standard, int flags, Mapping& stream) {
-  stream.adopt(path == "-" ? dup(standard) : open(path.c_str(), flags | O_CLOEXEC));
+  const int known = path == "-" ? standard : descriptor_named(path);
+  stream.adopt(known >= 0 ? dup(known) : open(path.c_str(), flags | O_CLOEXEC));
   if (stream.descriptor() < 0) throw system_failure("open", path, errno);
   if (isatty(stream.descriptor()) != 0)
     throw Failure(path + " is a terminal; tensors need a file or a pipe");
@@ -36,19 +47,29 @@ void open_stream(const std::string& path, int standard, int flags, Mapping& stre
 }  // namespace
 
 bool is_stream(const std::string& path) {
-  constexpr int max_links = 40;
   std::error_code error;
-  if (path == "-" || fs::is_other(path, error)) return true;
-  fs::path link = path;
-  for (int links = 0; links < max_links && fs::is_symlink(link, error); ++links) {
-    if (fs::equivalent(link.parent_path(), "/dev/fd", error)) return true;
-    link = link.parent_path() / fs::read_symlink(link, error);
-  }
-  return false;
+  return path == "-" || fs::is_other(path, error) || descriptor_named(path) >= 0;
 }
 
 std::string scratch_path_for(const std::string& output) {
-  return is_stream(output) ? (fs::temp_directory_path() / "stream").string() : output;
+  if (!is_stream(output)) return output;
+  const char* folder = std::getenv("TMPDIR");
+  return std::string(folder != nullptr && *folder != 0 ? folder : "/tmp") + "/stream";
+}
+
+bool write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t put = write(file, bytes.data(), bytes.size());
+    if (put < 0) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(put));
+  }
+  return true;
+}
+
+void end_stream(const std::string& path) {
+  std::error_code error;
+  if (fs::is_fifo(path, error))
+    Mapping().adopt(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
 void read_stream(const std::string& path, int file) {
@@ -59,7 +80,7 @@ void read_stream(const std::string& path, int file) {
 
 void write_stream(int file, const std::string& path) {
   Mapping stream;
-  open_stream(path, STDOUT_FILENO, O_WRONLY | O_APPEND, stream);
+  open_stream(path, STDOUT_FILENO, O_WRONLY, stream);
   lseek(file, 0, SEEK_SET);
   copy_all(file, "a temporary file", stream.descriptor(), path);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace restride::cli {
 
@@ -14,6 +15,12 @@ bool is_stream(const std::string& path);
 
 // A path in whose folder there should be room for as much as goes to `output`.
 std::string scratch_path_for(const std::string& output);
+
+// Returns false on failure, with the cause in errno.
+bool write_all(int file, std::string_view bytes);
+
+// For a command that fails before it writes. A named pipe's reader would otherwise wait for ever.
+void end_stream(const std::string& path);
 
 // Each copies until its source ends.
 void read_stream(const std::string& path, int file);

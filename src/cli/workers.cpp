@@ -1,49 +1,18 @@
 #include "cli/workers.hpp"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <iostream>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "cli/errors.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace restride::cli {
-namespace {
-
-using namespace std::chrono_literals;
-
-class ProgressBar {
- public:
-  explicit ProgressBar(const char* label) : label_(label) {}
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (drawn_) std::cerr << "\r\033[K" << std::flush;
-  }
-
-  void show(int64_t done, int64_t total) {
-    constexpr int64_t width = 30;
-    if (!on_terminal_ || std::chrono::steady_clock::now() < start_ + 500ms) return;
-    std::string bar(static_cast<std::size_t>(done * width / total), '#');
-    bar.resize(width, '.');
-    std::cerr << '\r' << label_ << " [" << bar << "] " << done * 100 / total << '%' << std::flush;
-    drawn_ = true;
-  }
-
- private:
-  const char* label_;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool drawn_ = false;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-}  // namespace
 
 int available_cores() {
 #ifdef __linux__
@@ -85,15 +54,16 @@ void for_each_in_parallel(int64_t count, int threads, const char* label,
   }
   if (workers.empty()) work_until_done();
   for (const auto& worker : workers) {
-    while (worker.wait_for(100ms) == std::future_status::timeout) bar.show(done, count);
+    while (worker.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
+      bar.show(done, count);
   }
   if (error) std::rethrow_exception(error);
 }
 
-void run_in_parallel(const Plan& plan, const void* src, void* dst, int threads) {
+void run_in_parallel(const Plan& plan, const void* src, void* dst, int threads, const char* label) {
   // More parts than threads, so that progress shows and one slow page holds up little.
   const int parts = std::min(plan.max_parts(), std::max(256, threads));
-  for_each_in_parallel(parts, threads, "converting", [&](int64_t part) {
+  for_each_in_parallel(parts, threads, label, [&](int64_t part) {
     require(plan.run_part(src, dst, static_cast<int>(part), parts));
   });
 }

@@ -32,11 +32,13 @@ class Streams(CommandTest):
 
     def test_a_log_on_standard_output_is_added_to(self):
         log = self.folder / "log"
-        log.write_bytes(b"earlier\n")
-        with log.open("ab") as file:
+        with log.open("wb", buffering=0) as file:
+            file.write(b"earlier\n")
             self.assertEqual(self.start("in.npy", "/dev/stdout", stdout=file).wait(60), 0)
-        self.assertEqual(log.read_bytes()[:8], b"earlier\n")
-        self.assert_turned(log.read_bytes()[8:], "log")
+            file.write(b"later\n")
+        content = log.read_bytes()
+        self.assertEqual((content[:8], content[-6:]), (b"earlier\n", b"later\n"))
+        self.assert_turned(content[8:-6], "log")
 
     def test_named_pipes(self):
         for name in ("pipe_in", "pipe_out"):

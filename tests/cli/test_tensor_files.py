@@ -123,6 +123,15 @@ class Safetensors(TensorFiles):
         )
         self.assert_same_bits(result, np.uint8([[0x31], [0x42]]))
 
+    def test_a_model_is_not_replaced_by_one_of_its_tensors(self):
+        onto_itself = ("convert", "in.safetensors", "in.safetensors", *TO_OHWI)
+        self.assert_refused("4 other tensors", *onto_itself, "--only", "conv*", "--raw-output")
+
+    def test_rows_of_4_bits_must_be_whole_bytes(self):
+        np.save(self.folder / "in.npy", np.ones((3, 1), "f4"))
+        command = ("permute", "in.npy", "out.safetensors", "--axes", "1,0")
+        self.assert_refused("must be even", *command, "--dtype", "fp4")
+
     def test_info(self):
         said = self.run_command("info", "in.safetensors")
         self.assertIn("conv.weight\tf32 (8, 3, 5, 5)\n", said)
@@ -142,7 +151,7 @@ class Safetensors(TensorFiles):
             (with_header({"a": tensor(4, 2, [2])}, bytes(4)), "not a beginning and an end"),
             (with_header({"a": tensor(0, 4, [5])}, bytes(4)), "not the size of U8 (5,)"),
             (with_header({"a": tensor(0, 0, [2**32, 2**32])}), "not the size"),
-            (with_header({"a": tensor(0, 2**63 - 1, [2**62, 4])}), "a"),
+            (with_header({"a": tensor(0, 2**63 - 1, [2**62, 4])}), "it is truncated"),
             (with_header({"a": tensor(0, 4, [-4])}, bytes(4)), "whole numbers"),
             (with_header({"__metadata__": {"a": 1}}), "not a table of strings"),
         ]:
@@ -175,7 +184,7 @@ class Npz(TensorFiles):
             [BIN / "restride", "info", self.folder / "in.npz"], capture_output=True
         )
         if b"built without" in said.stderr:
-            raise unittest.SkipTest("it was built without libarchive")
+            raise unittest.SkipTest("it was built without libzip")
 
     def test_each_kind_to_each(self):
         np.savez_compressed(self.folder / "small.npz", **MODEL)
@@ -186,6 +195,21 @@ class Npz(TensorFiles):
                     self.assert_holds(result, TURNED)
                     loses_metadata = (source, result) == ("in.safetensors", "out.npz")
                     self.assertEqual("the metadata" in said, loses_metadata)
+
+    def test_names_are_kept_exactly(self):
+        named = dict.fromkeys(("a\\b", "e\N{COMBINING ACUTE ACCENT}"), MODEL["mask"])
+        np.savez(self.folder / "in.npz", **named)
+        self.run_command("permute", "in.npz", "out.npz", "--axes", "0")
+        self.assert_holds("out.npz", named)
+
+    def test_input_dtype_is_only_for_raw_bytes(self):
+        command = ("permute", "in.npz", "out.safetensors", "--axes", "1,0", "--input-dtype", "bf16")
+        self.assert_refused("suits no tensor", *command)
+        raw = np.zeros((2, 3), "V2")
+        np.savez(self.folder / "in.npz", w=raw, bias=raw[0], half=np.ones((2, 3), "f2"))
+        self.run_command(*command)
+        dtypes = {name: t["dtype"] for name, t in self.parts_of("out.safetensors")[0].items()}
+        self.assertEqual(dtypes, {"w": "BF16", "bias": "BF16", "half": "F16"})
 
     def test_arrays_of_any_order_and_other_members(self):
         plain = np.arange(6, dtype="<f4").reshape(2, 3)

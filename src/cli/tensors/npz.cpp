@@ -1,9 +1,9 @@
 #include "cli/tensors/npz.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include <unistd.h>
+#include <zip.h>
 
-#include <clocale>
+#include <cerrno>
 #include <set>
 
 #include "cli/errors.hpp"
@@ -14,74 +14,66 @@ namespace {
 constexpr std::string_view suffix = ".npy";
 constexpr int64_t usual_unzipped_bytes = int64_t{1} << 30;
 constexpr int64_t usual_expansion = 100;
-// libarchive takes no more than an int's worth of bytes at a time.
-constexpr int64_t max_piece_bytes = int64_t{1} << 30;
 
-using Archive = std::unique_ptr<archive, decltype(&archive_free)>;
+using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
-// libarchive gives and takes names in the locale's encoding.
-Archive own(archive* zip) {
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-  return {zip, archive_free};
+// `make_source(error)` gives the archive's bytes.
+template <class MakeSource>
+Archive open_archive(MakeSource make_source, int flags) {
+  zip_error_t error;
+  zip_error_init(&error);
+  zip_source_t* source = make_source(&error);
+  Archive zip(source != nullptr ? zip_open_from_source(source, flags, &error) : nullptr,
+              zip_discard);
+  const std::string why = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  if (zip) return zip;
+  zip_source_free(source);
+  throw Failure("it is a truncated or damaged zip archive: " + why);
 }
 
-std::string error_of(const Archive& zip) {
-  const char* error = archive_error_string(zip.get());
-  return error != nullptr ? error : "its zip directory is missing, as in a truncated file";
-}
-
-// Goes through an archive's files in order.
-class Unzipper {
+// One file of an archive, to be read from its start.
+class Member {
  public:
-  explicit Unzipper(std::string_view file) : zip_(own(archive_read_new())) {
-    archive_read_support_format_zip_seekable(zip_.get());
-    if (archive_read_open_memory(zip_.get(), file.data(), file.size()) != ARCHIVE_OK)
-      throw Failure("it is a truncated or damaged zip archive: " + error_of(zip_));
+  Member(const Archive& zip, std::size_t index)
+      : file_(zip_fopen_index(zip.get(), index, 0), zip_fclose) {
+    zip_stat_t stat;
+    if (!file_ || zip_stat_index(zip.get(), index, 0, &stat) != 0)
+      throw Failure("its member " + std::to_string(index + 1) +
+                    " cannot be read: " + zip_strerror(zip.get()));
+    name = stat.name;
+    bytes = static_cast<int64_t>(std::min<zip_uint64_t>(stat.size, INT64_MAX));
   }
 
-  bool next() {
-    archive_entry* member = nullptr;
-    do {
-      const int result = archive_read_next_header(zip_.get(), &member);
-      if (result == ARCHIVE_EOF) return false;
-      if (result != ARCHIVE_OK || archive_entry_pathname(member) == nullptr)
-        throw Failure("it is a damaged zip archive: " + error_of(zip_));
-    } while (archive_entry_filetype(member) == AE_IFDIR);
-    name = archive_entry_pathname(member);
-    left_bytes = archive_entry_size(member);
-    return true;
-  }
-
-  void read(char* into, int64_t bytes) {
-    for (left_bytes -= bytes; bytes > 0;) {
-      const la_ssize_t got = archive_read_data(
-          zip_.get(), into, static_cast<std::size_t>(std::min(bytes, max_piece_bytes)));
-      if (got <= 0) throw damaged(got == 0 ? "it is shorter than it claims" : error_of(zip_));
-      into += got;
-      bytes -= got;
+  void read(char* into, int64_t count) {
+    for (int64_t got = 0; count > 0; into += got, count -= got) {
+      got = zip_fread(file_.get(), into, static_cast<zip_uint64_t>(count));
+      if (got <= 0)
+        throw damaged(got == 0 ? "it is shorter than it claims" : zip_file_strerror(file_.get()));
     }
   }
 
   // Only reading past the end checks the checksum.
   void finish() {
     char extra = 0;
-    const la_ssize_t got = archive_read_data(zip_.get(), &extra, 1);
-    if (got != 0) throw damaged(got > 0 ? "it is longer than it claims" : error_of(zip_));
+    const int64_t got = zip_fread(file_.get(), &extra, 1);
+    if (got != 0)
+      throw damaged(got > 0 ? "it is longer than it claims" : zip_file_strerror(file_.get()));
   }
 
   std::string name;
-  int64_t left_bytes = 0;
+  int64_t bytes = 0;
 
  private:
   Failure damaged(const std::string& why) const {
     return Failure{"the member " + name + " is damaged: " + why};
   }
 
-  Archive zip_;
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
 };
 
-Entry entry_of(Unzipper& member) {
-  const int64_t bytes = member.left_bytes;
+Entry entry_of(Member& member) {
+  const int64_t bytes = member.bytes;
   Entry other{member.name, npy_header(dtype::u8, {bytes}), bytes, "no .npy"};
   const std::size_t stem = member.name.size() - std::min(member.name.size(), suffix.size());
   if (member.name.substr(stem) != suffix) return other;
@@ -107,17 +99,23 @@ Entry entry_of(Unzipper& member) {
 class NpzReader final : public TensorReader {
  public:
   NpzReader(std::string_view file, const ReadingLimits& limits)
-      : file_(file), scratch_beside_(limits.scratch_beside) {
+      : zip_(open_archive(
+            [&](zip_error_t* error) {
+              return zip_source_buffer_create(file.data(), file.size(), 0, error);
+            },
+            ZIP_RDONLY)),
+        scratch_beside_(limits.scratch_beside) {
     contents.kind = FileKind::npz;
     const int64_t limit = limits.unzipped_bytes.value_or(
         usual_unzipped_bytes + usual_expansion * static_cast<int64_t>(file.size()));
     int64_t room = limit;
     std::set<std::string> names;
-    for (Unzipper member(file); member.next();) {
-      if (member.left_bytes < 0 || member.left_bytes > room)
+    for (int64_t left = zip_get_num_entries(zip_.get(), 0); left > 0; --left) {
+      Member member(zip_, names.size());
+      if (member.bytes > room)
         throw Failure("it would unzip to over " + std::to_string(limit) +
                       " bytes; --max-unzipped sets that limit");
-      room -= member.left_bytes;
+      room -= member.bytes;
       if (!names.insert(member.name).second)
         throw Failure("it has two members called " + member.name);
       contents.entries.push_back(entry_of(member));
@@ -125,74 +123,100 @@ class NpzReader final : public TensorReader {
   }
 
   void read_each(const std::function<void(std::size_t, const char*)>& visit) const override {
-    Unzipper member(file_);
-    for (std::size_t i = 0; i < contents.entries.size() && member.next(); ++i) {
-      const int64_t bytes = member.left_bytes;
-      const Scratch unzipped(scratch_beside_, bytes);
-      member.read(unzipped.data(), bytes);
+    for (std::size_t i = 0; i < contents.entries.size(); ++i) {
+      Member member(zip_, i);
+      const Scratch unzipped(scratch_beside_, member.bytes);
+      member.read(unzipped.data(), member.bytes);
       member.finish();
-      visit(i, unzipped.data() + (bytes - contents.entries[i].bytes));
+      visit(i, unzipped.data() + (member.bytes - contents.entries[i].bytes));
     }
   }
 
  private:
-  std::string_view file_;
+  Archive zip_;
   std::string scratch_beside_;
 };
 
+// libzip takes the members' bytes only as it closes an archive, so they wait in a temporary file.
 class NpzWriter final : public TensorWriter {
  public:
   NpzWriter(const std::string& path, const Contents& contents)
-      : path_(path),
-        entries_(contents.entries),
-        file_(path, 0, Streams::allowed),
-        zip_(own(archive_write_new())) {
-    for (const Entry& entry : entries_)
-      as_pairs(entry.array);  // It throws before any work is done.
-    check(archive_write_set_format_zip(zip_.get()));
-    check(archive_write_zip_set_compression_store(zip_.get()));
-    check(archive_write_open_fd(zip_.get(), file_.descriptor()));
+      : path_(path), file_(path, 0, Streams::allowed) {
+    int64_t total_bytes = 0;
+    for (const Entry& entry : contents.entries) {
+      if (entry.name.find('\0') != std::string::npos)
+        throw Failure("a zip archive cannot hold the name " + printable(entry.name));
+      const bool is_array = entry.unknown_kind.empty();
+      const std::string preamble = is_array ? npy_preamble(as_pairs(entry.array)) : "";
+      const int64_t bytes = static_cast<int64_t>(preamble.size()) + entry.bytes;
+      members_.push_back(
+          {entry.name + std::string(is_array ? suffix : ""), preamble, total_bytes, bytes});
+      total_bytes += (bytes + alignment - 1) / alignment * alignment;
+    }
+    waiting_.emplace(scratch_path_for(path), total_bytes);
   }
 
   void write(std::size_t index, const std::function<void(char*)>& fill) override {
-    const Entry& entry = entries_[index];
-    const bool is_array = entry.unknown_kind.empty();
-    const std::string preamble = is_array ? npy_preamble(as_pairs(entry.array)) : "";
-    const int64_t bytes = static_cast<int64_t>(preamble.size()) + entry.bytes;
-    const Scratch whole(scratch_path_for(path_), bytes);
-    fill(whole.data() + preamble.copy(whole.data(), preamble.size()));
-
-    if (entry.name.find('\0') != std::string::npos)
-      throw Failure("a zip archive cannot hold the name " + printable(entry.name));
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> member(archive_entry_new(),
-                                                                               archive_entry_free);
-    archive_entry_set_pathname(member.get(),
-                               (entry.name + std::string(is_array ? suffix : "")).c_str());
-    archive_entry_set_mode(member.get(), AE_IFREG | 0644);
-    archive_entry_set_size(member.get(), bytes);
-    check(archive_write_header(zip_.get(), member.get()));
-    for (int64_t done = 0; done < bytes; done += max_piece_bytes)
-      check(archive_write_data(zip_.get(), whole.data() + done,
-                               static_cast<std::size_t>(std::min(bytes - done, max_piece_bytes))));
+    const Waiting& member = members_[index];
+    char* start = waiting_->data() + member.offset;
+    fill(start + member.preamble.copy(start, member.preamble.size()));
   }
 
   void commit() override {
-    check(archive_write_close(zip_.get()));
+    Archive zip = open_archive(
+        [&](zip_error_t* error) { return zip_source_function_create(serve, this, error); },
+        ZIP_CREATE | ZIP_TRUNCATE);
+    const auto failure = [&] {
+      return Failure("cannot write " + path_ + ": " + zip_strerror(zip.get()));
+    };
+    for (const Waiting& member : members_) {
+      zip_source_t* bytes = zip_source_buffer(zip.get(), waiting_->data() + member.offset,
+                                              static_cast<zip_uint64_t>(member.bytes), 0);
+      const int64_t index = zip_file_add(zip.get(), member.name.c_str(), bytes, ZIP_FL_ENC_UTF_8);
+      if (index < 0) zip_source_free(bytes);
+      if (index < 0 || zip_set_file_compression(zip.get(), static_cast<zip_uint64_t>(index),
+                                                ZIP_CM_STORE, 0) != 0)
+        throw failure();
+    }
+    if (zip_close(zip.get()) != 0) throw failure();
+    [[maybe_unused]] const zip_t* closed = zip.release();
     file_.commit();
   }
 
  private:
-  void check(int64_t result) const {
-    if (result >= 0) return;
-    const int error = archive_errno(zip_.get());
-    throw error > 0 ? system_failure("write", path_, error)
-                    : Failure("cannot write " + path_ + ": " + error_of(zip_));
+  static constexpr int64_t alignment = 64;
+
+  struct Waiting {
+    std::string name;
+    std::string preamble;
+    int64_t offset;
+    int64_t bytes;
+  };
+
+  // Has libzip write to file_. Given a path, it would make a temporary file that an interrupt
+  // leaves behind.
+  static zip_int64_t serve(void* self, void* data, zip_uint64_t bytes, zip_source_cmd_t command) {
+    const int file = static_cast<NpzWriter*>(self)->file_.descriptor();
+    if (command == ZIP_SOURCE_SUPPORTS) return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    if (command == ZIP_SOURCE_TELL_WRITE) return lseek(file, 0, SEEK_CUR);
+    if (command == ZIP_SOURCE_SEEK_WRITE) {
+      const auto* to = static_cast<const zip_source_args_seek_t*>(data);
+      return lseek(file, to->offset, to->whence) < 0 ? -1 : 0;
+    }
+    if (command == ZIP_SOURCE_ERROR) {
+      const zip_error_t error{ZIP_ER_WRITE, errno, nullptr};
+      return zip_error_to_data(&error, data, bytes);
+    }
+    if (command != ZIP_SOURCE_WRITE) return 0;
+    return write_all(file, {static_cast<const char*>(data), static_cast<std::size_t>(bytes)})
+               ? static_cast<zip_int64_t>(bytes)
+               : -1;
   }
 
   std::string path_;
-  std::vector<Entry> entries_;
   OutputFile file_;
-  Archive zip_;
+  std::vector<Waiting> members_;
+  std::optional<Scratch> waiting_;
 };
 
 }  // namespace

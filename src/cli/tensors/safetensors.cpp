@@ -105,9 +105,13 @@ Json describe(const Entry& entry, int64_t begin) {
   const NpyHeader array = is_integer_pair ? as_pairs(entry.array) : entry.array;
   const auto* known = std::find_if(std::begin(dtypes), std::end(dtypes),
                                    [&](const auto& row) { return row.second == array.dtype; });
+  if (array.dtype == dtype::f4e2m1fn) as_pairs(array);  // Throws unless its rows are whole bytes.
   if (known == std::end(dtypes)) {
-    throw Failure("a .safetensors has no dtype for " + entry.name + ", which is '" + array.descr +
-                  "'; if its bytes are bf16 or an 8-bit float, say so with --input-dtype");
+    const bool may_be_float = array.is_raw_bytes() && array.dtype.bytes <= 2;
+    throw Failure(
+        "a .safetensors has no dtype for " + entry.name + ", which is '" + array.descr + "'" +
+        (may_be_float ? "; if its bytes are bf16 or an 8-bit float, say so with --input-dtype"
+                      : ""));
   }
   if (array.descr[0] == '>')
     throw Failure("a .safetensors can be written only on a little-endian machine");
@@ -120,7 +124,8 @@ Json describe(const Entry& entry, int64_t begin) {
 
 // It has no magic number, only the brace that opens its header.
 bool looks_like_safetensors(std::string_view file) {
-  return file.size() > length_bytes && file[length_bytes] == '{' && file.substr(0, 4) != "PK\3\4" &&
+  const std::size_t first = file.find_first_not_of(" \t\r\n", length_bytes);
+  return first < file.size() && file[first] == '{' && file.substr(0, 4) != "PK\3\4" &&
          !starts_as_npy(file);
 }
 
