@@ -170,5 +170,26 @@ TEST(BlockScales, MistakesAreNamed) {
   EXPECT_TRUE(succeeds(make_plan(packed, packed.as("NK")).run(memory.data(), &memory[16])));
 }
 
+TEST(Weights, AnOddRunLeavesItsNeighbourAlone) {
+  const Bytes ones(2, 0x11);
+  const auto written = [&](const Layout& to) {
+    Bytes bytes(12, 0xEE);
+    const Status status =
+        make_plan(Layout(dtype::u4, "KN", {1, 3}), to).run(ones.data(), bytes.data());
+    EXPECT_TRUE(status.ok() || status.code() == StatusCode::unsupported) << status.message();
+    return bytes;
+  };
+  EXPECT_EQ(written(Layout(dtype::u4, "KN", {1, 3}))[1], 0x01);
+  EXPECT_EQ(written(Layout(dtype::u4, "KN", {1, 3}).with_strides({4, 1}))[1], 0xE1);
+  EXPECT_EQ(written(Layout(dtype::u4, "KN", {2, 3}).with_strides({4, 1}).crop('K', 1, 2))[3], 0xE1);
+  EXPECT_EQ(
+      written(Layout(dtype::u4, "KN", {4, 5}).as("NK3n").crop('K', 0, 1).crop('N', 2, 5))[1] >> 4,
+      0xE);
+}
+
+TEST(Weights, ABlockOf32BytesHas64Elements) {
+  EXPECT_EQ(Layout(dtype::i4, "NC1HWC0", {1, 1, 1, 1}).size_bytes(), 32);
+}
+
 }  // namespace
 }  // namespace restride::test

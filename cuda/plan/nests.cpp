@@ -82,16 +82,16 @@ class NestLauncher {
       if (nest.loops[i].count > 1) return halve(nest, i);
     }
     for (const Operand constants : {of_factors, of_shifts}) {
-      const ByteRange entries = entries_of(nest, constants);
-      if (!bases_.is_list(constants) || entries.end - entries.begin <= max_listed_constants)
-        continue;
+      if (!overflows_list(nest, constants)) continue;
       const auto reach = [&](int i) {
-        return (nest.loops[i].count - 1) * magnitude(nest.loops[i].steps[constants]);
+        const NestLoop& loop = nest.loops[i];
+        const bool is_one_byte = i == 0 && loop.count == 2 && has_4_bits(conversion_.to.dtype);
+        return is_one_byte ? 0 : (loop.count - 1) * magnitude(loop.steps[constants]);
       };
       int furthest = 0;
       for (int i = 1; i < nest.loops.size(); ++i)
         furthest = reach(i) > reach(furthest) ? i : furthest;
-      return halve(nest, furthest);
+      if (reach(furthest) > 0) return halve(nest, furthest);
     }
     return launch(nest);
   }
@@ -104,6 +104,11 @@ class NestLauncher {
       (reach < 0 ? entries.begin : entries.end) += reach;
     }
     return entries;
+  }
+
+  bool overflows_list(const Nest& nest, Operand constants) const {
+    const ByteRange entries = entries_of(nest, constants);
+    return bases_.is_list(constants) && entries.end - entries.begin > max_listed_constants;
   }
 
   bool cut(const Nest& nest, int loop, int64_t count) const {
@@ -129,7 +134,7 @@ class NestLauncher {
     return sink_(launch);
   }
 
-  void describe_elements(const Nest& nest, NestJob& job) const {
+  void describe_elements(Nest& nest, NestJob& job) const {
     const DType to = conversion_.to.dtype;
     job.formula = formula_of(conversion_.recipe);
     job.is_integer = is_integer(unpacked(to));
@@ -146,10 +151,19 @@ class NestLauncher {
     const TransformSpec& spec = conversion_.recipe->spec;
     job.saturates = spec.saturates;
     for (const Operand constants : {of_factors, of_shifts}) {
+      if (!bases_.is_list(constants)) continue;
+      auto& list = job.lists[constants - of_factors];
+      if (overflows_list(nest, constants)) {
+        // The two halves of a byte cannot be launched apart, so their entries are put side by side.
+        const int64_t step = std::exchange(nest.loops[0].steps[constants], 1);
+        for (const int half : {0, 1})
+          list[half] = constant_of(spec, constants, nest.offsets[constants] + half * step);
+        job.operands[constants].first = 0;
+        continue;
+      }
       const ByteRange entries = entries_of(nest, constants);
-      for (int64_t i = entries.begin; bases_.is_list(constants) && i < entries.end; ++i)
-        job.lists[constants - of_factors][i % max_listed_constants] =
-            constant_of(spec, constants, i);
+      for (int64_t i = entries.begin; i < entries.end; ++i)
+        list[i % max_listed_constants] = constant_of(spec, constants, i);
     }
   }
 

@@ -46,6 +46,8 @@ std::string try_frames_into(Random& random, DType type, const Transform& transfo
 std::string try_random_weights(int seed, Tally& tally);
 // Seeds that follow each other go through the jobs that have kernels of their own, and one other.
 std::string try_usual_weights(int seed, Tally& tally);
+// The two halves of each byte have scales that are far apart in a list.
+std::string try_distant_pairs(int seed, Tally& tally);
 std::string try_random_pages(int seed, Tally& tally);
 std::string try_pages(Random& random, DType from, DType to,
                       const std::optional<Transform>& transform, Tally& tally);

@@ -57,6 +57,29 @@ std::string try_usual_weights(int seed, Tally& tally) {
   return try_weights(usual_weight_case(random, kind, from, to), random, false, tally);
 }
 
+std::string try_distant_pairs(int seed, Tally& tally) {
+  Random random(static_cast<std::uint64_t>(seed));
+  const int64_t half = random.pick<int64_t>({100, 128, 130, 256});
+  std::vector<float> scales;
+  for (int64_t i = 0; i < 2 * half; ++i)
+    scales.push_back(static_cast<float>(random.between(8, 40)));
+  const Layout from(dtype::u8, "C", {2 * half});
+  const Layout to = Layout(dtype::u4, "AB", {half, 2}).merge("BA", 'C');
+  const Transform quantise = Transform::quantise(scales, 0, 'C');
+  const Bytes values = random_values(2 * half);
+  Bytes expected = random_values(half, 2);
+  const DeviceBuffer src(values);
+  const DeviceBuffer dst(expected);
+  require(make_plan(from, to, quantise).run(values.data(), expected.data()));
+  watch({{src.region(), dst.region()}, {dst.region()}});
+  require(make_plan(from.on(Device::cuda()), to.on(Device::cuda()), quantise)
+              .run(src.data(), dst.data()));
+  wait_for_gpu();
+  ++tally["nest"];
+  const std::string fault = watched_fault(-1);
+  return !fault.empty() || dst.read() == expected ? fault : "the pairs are wrong";
+}
+
 std::string try_pages(Random& random, DType from, DType to,
                       const std::optional<Transform>& transform, Tally& tally) {
   const int64_t pages = random.pick<int64_t>({3, 20, 131});

@@ -202,7 +202,8 @@ WeightCase usual_weight_case(Random& random, Kind kind, DType from, DType to, in
         random);
   };
   // A GPU has no kernel of its own for quantising with a transpose.
-  const bool turns = kind == Kind::move || (random.one_in(2) && (kind != Kind::quantise || pitch != 0));
+  const bool turns =
+      kind == Kind::move || (random.one_in(2) && (kind != Kind::quantise || pitch != 0));
   WeightCase made{kind,
                   matrix(from, 'A', 'B', pitch),
                   turns ? matrix(to, 'B', 'A', pitch) : matrix(to, 'A', 'B', pitch),

@@ -17,7 +17,8 @@ RESTRIDE_INLINE Status run_plan(const PlanState& plan, const Call& call) {
 }
 
 inline void describe_layout(std::string& out, const char* label, const Geometry& geometry) {
-  add(out, "{} {}, strides in bytes", {label, text_of(geometry)});
+  add(out, "{} {}, strides in {}",
+      {label, text_of(geometry), has_4_bits(geometry.dtype) ? "half bytes" : "bytes"});
   for (const Axis& axis : geometry.axes) {
     add(out, " {}={}", {axis.name, axis.digits.back().stride_bytes});
     for (int i = axis.digits.size() - 2; i >= 0; --i) {

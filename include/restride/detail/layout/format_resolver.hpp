@@ -72,7 +72,8 @@ constexpr Status resolve_name(const FormatName& known, int64_t block, DType dtyp
     return fail(StatusCode::invalid_format, "{}'s {} is {}; spell the one you mean",
                 {known.owner, known.name, known.spellings});
   }
-  if (block == 0 && known.quirk == Quirk::cube_block && dtype.bytes <= 2) block = 32 / dtype.bytes;
+  if (block == 0 && known.quirk == Quirk::cube_block && dtype.bytes <= 2)
+    block = has_4_bits(dtype) ? 64 : 32 / dtype.bytes;
   if (block == 0 && known.spellings.find('#') != std::string_view::npos) {
     return fail(StatusCode::invalid_format, "{} needs its block size: pass Format(\"{}\", size)",
                 {known.name, known.name});

@@ -13,10 +13,23 @@ inline namespace RESTRIDE_ISA {
 RESTRIDE_COLD inline Tail half_byte_tail(const Geometry& to) {
   for (const Axis& axis : to.axes) {
     const bool is_packed = axis.digits[0].stride_bytes == 1 && axis.digits[0].size > 1;
-    if (is_packed && (axis.first + axis.extent) % 2 != 0 && axis.pad_after % 2 != 0)
+    // The half byte after an odd block belongs to the next one.
+    const bool has_odd_blocks = axis.digits.size() > 1 && axis.digits[0].size % 2 != 0;
+    if (is_packed && !has_odd_blocks && (axis.first + axis.extent) % 2 != 0 &&
+        axis.pad_after % 2 != 0)
       return {axis.name, 1};
   }
   return no_tail;
+}
+
+// False for a view that its strides or its size show to be part of something larger.
+RESTRIDE_COLD inline bool is_whole_buffer(const Geometry& to) {
+  for (const Axis& axis : to.axes) {
+    const int64_t stride = axis.digits.back().stride_bytes;
+    // with_strides() gives an axis of extent 1 the stride 0.
+    if (stride == 0 || stride > to.size_bytes) return false;
+  }
+  return element_count(to) == to.size_bytes;
 }
 
 // `box` counts halves of bytes. Each run becomes whole bytes, and so gains a half if it is odd.
@@ -60,8 +73,8 @@ class NestLowering {
     if (!is_paired(nest, of_dst, 0)) return false;
     const NestLoop& run = nest.loops[0];
     // A tensor with an odd number of elements has half a byte to spare at its end.
-    const bool ends_buffer =
-        nest.loops.size() == 1 && nest.offsets[of_dst] + run.count == conversion_.to.size_bytes;
+    const bool ends_buffer = is_whole_buffer(conversion_.to) && nest.loops.size() == 1 &&
+                             nest.offsets[of_dst] + run.count == conversion_.to.size_bytes;
     nest.pads_odd_runs = conversion_.padding.is_written && (tail_.slots != 0 || ends_buffer);
     const bool keeps_pairs =
         conversion_.recipe == nullptr && run.steps[of_src] == 1 && is_paired(nest, of_src, 0);
