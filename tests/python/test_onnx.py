@@ -1,4 +1,4 @@
-"""The onnx package's own cases for six operators. Run it with -rs to see those that are left out."""
+"""The onnx package's own cases for six operators. With -rs it lists those that are left out."""
 
 import warnings
 
@@ -126,7 +126,7 @@ def test_case(case):
         each.astype(np.float64) for each in (result.reshape(expected.shape), expected)
     )
     if node.op_type == "Cast" and expected.dtype.name in ("int4", "uint4"):
-        # ONNX leaves a float that is out of range undefined. Its cases wrap, and restride saturates.
+        # ONNX leaves a float out of range undefined. Its cases wrap, and restride saturates.
         lowest = -8 if expected.dtype.name == "int4" else 0
         x = inputs[0].astype(np.float64)
         wanted = np.where((x < lowest) | (x > lowest + 15), x.clip(lowest, lowest + 15), wanted)
