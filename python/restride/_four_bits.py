@@ -1,7 +1,7 @@
 """Between arrays of bytes and the 4-bit elements in them.
 
-Two elements share a byte along the last axis, the low half first. To a planner that axis is twice as
-long, and its strides count elements.
+Two elements share a byte along the last axis, the low half first. To a planner that axis is twice
+as long, and its strides count elements.
 """
 
 from . import _elements

@@ -118,13 +118,13 @@ def with_borrowed_blocks(request: Request, call: Call) -> Request:
 def _find_job(
     request: Request, call: Call, source: tuple[Any, ...], out: tuple[Any, ...] | None
 ) -> tuple[Job, Request | None]:
-    """If the job serves this call alone, it also gives a request that must be kept until the end."""
+    """If the job serves this call alone, it also gives a request to keep until the end."""
     own = with_borrowed_blocks(request, call)
     if own is request:
         try:
             return recent_job(request, source, out), None
         except TypeError:
-            # An argument such as a list cannot even be looked up. Planning says what is wrong with it.
+            # An argument such as a list cannot even be looked up. Planning says what is wrong.
             if _can_be_key(request):
                 raise
     return recent_job.__wrapped__(own, source, out), own

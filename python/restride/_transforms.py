@@ -154,8 +154,8 @@ def dequantise(
 
     block
         So many elements along `axis` share a scale, as in ONNX. `scale` is then an array on the
-        input's device, with the input's axes: (K / 32, N) for "KN" with axis="K" and block=32. It is
-        read by each call, and never copied. `zero_point` is one number, or such an array too.
+        input's device, with the input's axes: (K / 32, N) for "KN" with axis="K" and block=32. It
+        is read by each call, and never copied. `zero_point` is one number, or such an array too.
     zero_point_dtype
         "u4" or "i4", if that array is uint8 with two zero points in each byte.
     """
