@@ -33,6 +33,7 @@ void run_on(int gpu, int threads, std::uintptr_t stream, Run run) {
     const ReleasedGil released;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give their streams as integers.
     return gpu < 0 ? run(PoolExecutor(threads))
+                   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python gives it as a number.
                    : run(Stream(reinterpret_cast<CUstream_st*>(stream)));
   };
   require(run_without_gil());
