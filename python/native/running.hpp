@@ -31,10 +31,9 @@ template <class Run>
 void run_on(int gpu, int threads, std::uintptr_t stream, Run run) {
   const auto run_without_gil = [&] {
     const ReleasedGil released;
+    if (gpu < 0) return run(PoolExecutor(threads));
     // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give their streams as integers.
-    return gpu < 0 ? run(PoolExecutor(threads))
-                   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python gives it as a number.
-                   : run(Stream(reinterpret_cast<CUstream_st*>(stream)));
+    return run(Stream(reinterpret_cast<CUstream_st*>(stream)));
   };
   require(run_without_gil());
 }
