@@ -22,6 +22,8 @@ class Jax(dlpack.DLPack):
             raise TypeError("a traced JAX array has no values; use jax.pure_callback() under jit")
         if self._jax.dtypes.issubdtype(array.dtype, self._jax.dtypes.extended):
             raise TypeError(f"a JAX array of {array.dtype} has no plain elements")
+        if array.is_deleted():
+            raise BufferError("the JAX array has been deleted, or donated to a computation")
         try:
             return super().read(array, stream)
         except RuntimeError as error:
