@@ -396,7 +396,7 @@ const std::vector<TrialKind> trial_kinds = {
     {"Frames", try_random_frames, 400, {"frames"}},
     {"Weights", try_random_weights, 1500, {"nest", "rows"}},
     {"UsualWeights", try_usual_weights, 80, {"nest"}},
-    {"DistantPairs", try_distant_pairs, 8, {"nest"}},
+    {"DistantPairs", try_distant_pairs, 80, {"nest"}},
     {"Pages", try_random_pages, 100, {"many"}},
     {"EachKernel", try_each_kernel, 2 * kernel_tour_rounds, {"rows", "narrow", "images"}},
 };
