@@ -113,16 +113,17 @@ class FileConversion {
     std::error_code missing;
     const bool is_onto_itself = std::filesystem::equivalent(
         path_of(request_.input, "/dev/stdin"), path_of(request_.output, "/dev/stdout"), missing);
-    const auto leave_out = [&](const std::string& fact) {
+    const auto refuse_if_lost = [&](const std::string& fact) {
       if (is_onto_itself) throw Failure(fact + ", which converting it onto itself would lose");
-      return fact;
     };
     if (holds_one() && entries_.size() > 1)
-      leave_out(request_.input + " has " + std::to_string(entries_.size() - 1) + " other tensors");
+      refuse_if_lost(request_.input + " has " + std::to_string(entries_.size() - 1) +
+                     " other tensors");
     if (const int64_t bytes = input_.reader().unread_bytes) {
-      warn(leave_out(request_.input + " has " + std::to_string(bytes) +
-                     " more bytes after its first array") +
-           ", and they are left out");
+      const std::string fact =
+          request_.input + " has " + std::to_string(bytes) + " more bytes after its first array";
+      refuse_if_lost(fact);
+      warn(fact + ", and they are left out");
     }
   }
 
