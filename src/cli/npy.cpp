@@ -149,8 +149,7 @@ NpyHeader npy_header(DType dtype, const Shape& shape) {
 }
 
 NpyHeader as_numbers(NpyHeader header) {
-  if (header.dtype == dtype::opaque(2) && header.descr.find('V') != std::string::npos)
-    header.dtype = dtype::bf16;
+  if (header.dtype == dtype::opaque(2) && header.is_raw_bytes()) header.dtype = dtype::bf16;
   return header;
 }
 

@@ -23,7 +23,7 @@ struct NpyHeader {
   int64_t data_bytes() const;
   bool foreign_byte_order() const;
   // How NumPy saves a dtype that is not its own, such as bf16.
-  bool is_raw_bytes() const { return descr.size() > 1 && descr[1] == 'V'; }
+  bool is_raw_bytes() const { return descr.find('V') != std::string::npos; }
 };
 
 // For an array in this machine's byte order. NumPy has no bf16, which is written as two raw bytes.
