@@ -5,6 +5,7 @@
 
 #include "libvips.hpp"
 #include "palette.hpp"
+#include "png_orientation.hpp"
 #include "rare_tiffs.hpp"
 
 namespace restride::images {
@@ -147,7 +148,7 @@ Pixels Decoder::decode_bytes(const std::string& path, std::string_view file) con
       keeps_indices_ && stored.bands() > 2
           ? read_palette_indices(file)
           : pixels_of(with_alpha_as_wanted(in_grey_or_rgb(stored), keeps_alpha, background_)),
-      vips_image_get_orientation(stored.get_image()));
+      png_orientation(file).value_or(vips_image_get_orientation(stored.get_image())));
 }
 
 Pixels Decoder::decode(const std::string& path) const {

@@ -95,6 +95,15 @@ class Pack(ImageTest):
                 with self.subTest(extension=extension, orientation=orientation):
                     self.assert_close(self.pixels_of(path), ImageOps.exif_transpose(stored), 12)
 
+    def test_a_png_with_its_exif_after_the_pixels(self):
+        exif = Image.Exif()
+        exif[0x0112] = 6
+        path = self.save("turned.png", gradient(), exif=exif.tobytes())
+        content = path.read_bytes()
+        start, end, last = (content.index(name) - 4 for name in (b"eXIf", b"IDAT", b"IEND"))
+        path.write_bytes(content[:start] + content[end:last] + content[start:end] + content[last:])
+        self.assert_close(self.pixels_of(path), np.rot90(gradient(), -1), 0)
+
     def test_a_folder_as_people_have_it(self):
         names = [
             "A 1.PNG",
