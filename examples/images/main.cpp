@@ -62,7 +62,9 @@ void add_pack(CLI::App& app, Request& request) {
                    "How a resize treats a fourth channel (default: as the filter's library does)")
       ->transform(CLI::IsMember({"premultiplied", "independent"}, CLI::ignore_case));
   pack->add_flag("--palette-indices", request.palette_indices,
-                 "Take a palette PNG's numbers, such as a mask's classes, and not its colours");
+                 "Take a palette PNG's numbers, such as a mask's classes, and not its colours")
+      ->excludes("--mean")
+      ->excludes("--std");
   pack->add_option("--shard", request.shard, "Pack only part I of N, counting from 0")
       ->type_name("I/N");
   pack->add_flag("-r,--recursive", request.recursive, "Look in subfolders too");

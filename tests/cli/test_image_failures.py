@@ -105,6 +105,7 @@ class Failures(ImageTest):
             (("--std", "0"), "not a number from"),
             (("--preset", "clip", "--dtype", "u8"), "need a float dtype"),
             (("--preset", "clip", "--channels", "bgr"), "for --channels rgb"),
+            (("--palette-indices", "--std", "0.5"), "excludes"),
             (("--crop", "0"), "takes N or HxW"),
             (("--crop", "9", "--letterbox", "9"), "cannot be combined"),
             (("--shard", "3/3"), "from 0 to N - 1"),
