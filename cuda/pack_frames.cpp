@@ -9,16 +9,17 @@ namespace {
 
 Status check_frames(const FrameBatch& batch, void* dst, const Queue& queue) {
   RESTRIDE_TRY(check_target(batch, dst, queue));
-  const void* checked[3] = {};  // Many boxes of one frame ask CUDA about it once.
+  std::pair<const void*, bool> checked[3];  // Many boxes of one frame ask CUDA about it once.
   for (int64_t i = 0; i < batch.frames.count; ++i) {
     const Frame frame = batch.frames[i];
     RESTRIDE_TRY(check_within_limits(frame, batch));
     const FrameSpec& spec = Access::state(frame);
     for (int plane = 0; plane < plane_count(spec); ++plane) {
       const void* const first = plane_of(spec, plane).first;
-      if (std::exchange(checked[plane], first) == first) continue;
-      RESTRIDE_TRY(queue.check_reachable(first, spec.image.device != Device::cpu(),
-                                         text("source of frame {}", {i}).chars));
+      const std::pair claim(first, spec.image.device != Device::cpu());
+      if (std::exchange(checked[plane], claim) == claim) continue;
+      RESTRIDE_TRY(
+          queue.check_reachable(first, claim.second, text("source of frame {}", {i}).chars));
     }
   }
   return check_uploads(uploaded_bytes(batch.frames), batch, dst, queue);

@@ -93,6 +93,13 @@ TEST_F(GpuFrames, ARefusalQueuesNothing) {
       fails_with(pack(frame_, tensor, packing_), StatusCode::invalid_argument, "device workspace"));
   EXPECT_TRUE(fails_with(pack(frame_.on(Device::cuda()), tensor, packing_),
                          StatusCode::invalid_argument, "source of frame 0"));
+  const DeviceBuffer pixels(16);
+  const Frame on_cpu_by_mistake(image(pixels.data(), 4, 4, PixelFormat::grey));
+  const Frame twice[] = {on_cpu_by_mistake.on(Device::cuda()), on_cpu_by_mistake};
+  const DeviceBuffer two(200);
+  EXPECT_TRUE(fails_with(
+      pack(twice, view(two.data(), layout_for({frame_, frame_}).on(Device::cuda())), packing_),
+      StatusCode::invalid_argument, "source of frame 1"));
   const Bytes line(70'000);
   EXPECT_TRUE(
       fails_with(pack(Frame(image(line.data(), 1, 70'000, PixelFormat::grey)), tensor, packing_),
