@@ -42,8 +42,8 @@ class BlockScales {
   }
 
  public:
-  /// The scales are f32, f16, bf16, f8e4m3fn, or f8e8m0fnu as in the MX formats. With a block of 1,
-  /// this is a scale for each channel that can lie on a GPU.
+  /// The scales are f32, f16, bf16, f8e4m3fn, f8e5m2, or f8e8m0fnu as in the MX formats. With a
+  /// block of 1, this is a scale for each channel that can lie on a GPU.
   template <class Void>
   RESTRIDE_PER_ISA constexpr BlockScales(const BasicView<Void>& scales, char axis, int64_t block)
       : state_{detail::upper_case(axis), block, tensor_of(scales), {}, 0} {}

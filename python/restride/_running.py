@@ -20,7 +20,7 @@ from ._threads import checked_threads, default_threads
 # padding. It is a plain tuple, since making anything else would take as long as a small conversion.
 Request = tuple[Callable[..., Planned], tuple[Any, ...], Any, Any, Any, Any]
 
-RECENT_PLANS = 256  # Of about 12 KB each.
+RECENT_PLANS = 256  # Of about 28 KB each.
 
 
 class Job(NamedTuple):

@@ -118,7 +118,7 @@ class FileConversion {
     };
     if (holds_one() && entries_.size() > 1)
       refuse_if_lost(request_.input + " has " + std::to_string(entries_.size() - 1) +
-                     " other tensors");
+                     (entries_.size() == 2 ? " other tensor" : " other tensors"));
     if (const int64_t bytes = input_.reader().unread_bytes) {
       const std::string fact =
           request_.input + " has " + std::to_string(bytes) + " more bytes after its first array";

@@ -82,7 +82,8 @@ class FormatParser {
   constexpr Status parse_block() {
     int64_t size = 0;
     if (peek() == '#') {
-      if (run_time_block_ == 0) return error("'#' needs a block size: pass Format(text, size)");
+      if (run_time_block_ == 0)
+        return error("'#' needs a block size: write it in its place, or pass Format(text, size)");
       size = run_time_block_;
       ++position_;
     } else if (is_numeral(peek())) {

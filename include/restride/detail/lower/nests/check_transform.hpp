@@ -53,7 +53,8 @@ RESTRIDE_COLD inline Status check_block_scales(const TransformSpec& spec, const 
     return is_within_f32(type) && number_of(type) == Number::floating;
   };
   if (!is_small_float(blocks.scales.dtype) && blocks.scales.dtype != dtype::f8e8m0fnu) {
-    return fail(StatusCode::unsupported, "scales are f32, f16, bf16 or an 8-bit float, not {}",
+    return fail(StatusCode::unsupported,
+                "scales are f32, f16, bf16, f8e4m3fn, f8e5m2 or f8e8m0fnu, not {}",
                 {text_of(blocks.scales.dtype)});
   }
   if (!blocks.zero_points.is_set) return {};
