@@ -9,11 +9,15 @@ project(restride
   DESCRIPTION "Converts tensors between memory layouts at the speed of a copy"
   LANGUAGES CXX)
 
-option(RESTRIDE_BUILD_TOOLS "Build the command-line tools and the examples" ${PROJECT_IS_TOP_LEVEL})
+set(restride_wants_tools OFF)
+if(PROJECT_IS_TOP_LEVEL AND UNIX AND NOT EMSCRIPTEN)  # They need POSIX.
+  set(restride_wants_tools ON)
+endif()
+option(RESTRIDE_BUILD_TOOLS "Build the command-line tools and the examples" ${restride_wants_tools})
 option(RESTRIDE_BUILD_CUDA "Build restride::cuda, if the CUDA toolkit is found" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_INSTALL "Add restride to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_USE_XSIMD "Build the CPU's SIMD tiers; without them the library needs no dependency" ON)
-set(RESTRIDE_TIERS "sse2;sse4;avx2;avx512;neon" CACHE STRING "The SIMD tiers to build, of those that suit the target")
+set(RESTRIDE_TIERS "sse2;sse4;avx2;avx512;neon;wasm" CACHE STRING "The SIMD tiers to build, of those that suit the target")
 
 if(PROJECT_IS_TOP_LEVEL)
   option(RESTRIDE_BUILD_TESTS "Build the tests" ON)

@@ -37,12 +37,24 @@ if(NOT RESTRIDE_BUILD_BENCH)
   return()
 endif()
 
+add_library(restride_race STATIC limit.cpp naive.cpp race.cpp)
+target_link_libraries(restride_race PUBLIC restride_workloads)
+restride_enable_warnings(restride_race)
+
+add_executable(restride-tiers tiers.cpp)
+target_link_libraries(restride-tiers PRIVATE restride_race)
+restride_enable_warnings(restride-tiers)
+if(EMSCRIPTEN)
+  # The copy and the naive loop get SIMD too. Emscripten catches exceptions only where it is asked to.
+  set_source_files_properties(limit.cpp naive.cpp PROPERTIES COMPILE_OPTIONS "-O3;-msimd128")
+  target_compile_options(restride_cli_support PRIVATE -fexceptions)
+  target_link_options(restride-tiers PRIVATE -fexceptions)
+  return()
+endif()
+
 restride_require_benchmark()
 find_package(OpenMP REQUIRED)
-
-add_library(restride_race STATIC limit.cpp naive.cpp race.cpp)
-target_link_libraries(restride_race PUBLIC restride_workloads OpenMP::OpenMP_CXX)
-restride_enable_warnings(restride_race)
+target_link_libraries(restride_race PUBLIC OpenMP::OpenMP_CXX)
 
 add_executable(restride-suite main.cpp record.cpp table.cpp peers/eigen.cpp peers/ipp.cpp peers/onednn.cpp
   peers/openblas.cpp peers/opencv.cpp peers/python.cpp peers/released.cpp)

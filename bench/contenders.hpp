@@ -33,9 +33,12 @@ struct Contender {
 
 // restride::permute(), planning included.
 inline constexpr const char* one_shot = "one-shot";
+// restride without its SIMD tiers.
+inline constexpr const char* portable_tier = "portable";
 
 inline bool is_peer(const std::string& name) {
-  return name != "copy" && name != "restride" && name != one_shot && name != "released";
+  return name != "copy" && name != "restride" && name != one_shot && name != portable_tier &&
+         name != "released";
 }
 
 Contender copy_contender();
@@ -54,7 +57,9 @@ std::vector<Contender> python_contenders(const std::string& python);
 template <class Body>
 void parallel_ranges(int threads, int64_t count, Body body) {
   if (threads == 1) return body(int64_t{0}, count);
+#ifdef _OPENMP
 #pragma omp parallel for num_threads(threads) schedule(static)
+#endif
   for (int thread = 0; thread < threads; ++thread) {
     body(count * thread / threads, count * (thread + 1) / threads);
   }

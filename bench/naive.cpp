@@ -16,7 +16,8 @@ class StridedLoops {
     for (std::size_t i = strides.size(); i-- > 1;)
       strides[i - 1] = strides[i] * permutation.shape[i];
     for (const int axis : permutation.axes) {
-      loops_.push_back({permutation.shape.begin()[axis], strides.begin()[axis]});
+      loops_.push_back({static_cast<Index>(permutation.shape.begin()[axis]),
+                        static_cast<Index>(strides.begin()[axis])});
     }
     while (loops_.size() < 2) loops_.push_back({1, 1});
     for (std::size_t i = 1; i < loops_.size(); ++i) slice_elements_ *= loops_[i].count;
@@ -30,20 +31,22 @@ class StridedLoops {
   }
 
  private:
+  using Index = std::ptrdiff_t;  // A wider one would slow the loops of a 32-bit machine.
+
   struct Loop {
-    int64_t count;
-    int64_t stride;
+    Index count;
+    Index stride;
   };
 
-  T* walk(std::size_t level, int64_t count, const T* __restrict src, T* __restrict dst) const {
-    const int64_t stride = loops_[level].stride;
+  T* walk(std::size_t level, Index count, const T* __restrict src, T* __restrict dst) const {
+    const Index stride = loops_[level].stride;
     const Loop inner = loops_[level + 1];
     if (level + 2 < loops_.size()) {
-      for (int64_t i = 0; i < count; ++i) dst = walk(level + 1, inner.count, src + i * stride, dst);
+      for (Index i = 0; i < count; ++i) dst = walk(level + 1, inner.count, src + i * stride, dst);
       return dst;
     }
-    for (int64_t i = 0; i < count; ++i) {
-      for (int64_t j = 0; j < inner.count; ++j) *dst++ = src[i * stride + j * inner.stride];
+    for (Index i = 0; i < count; ++i) {
+      for (Index j = 0; j < inner.count; ++j) *dst++ = src[i * stride + j * inner.stride];
     }
     return dst;
   }

@@ -25,7 +25,7 @@ endmacro()
 # own major version, so none is asked for.
 function(restride_require_xsimd)
   add_library(restride_xsimd INTERFACE)
-  if(NOT RESTRIDE_USE_XSIMD)
+  if(NOT RESTRIDE_USE_XSIMD OR EMSCRIPTEN)  # The WebAssembly tier does without.
     return()
   endif()
   if(NOT TARGET xsimd)

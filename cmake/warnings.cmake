@@ -5,8 +5,8 @@ function(restride_enable_warnings target)
     return()
   endif()
   set(for_host -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
-  # The tests index their vectors with int64_t.
-  if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_CURRENT_SOURCE_DIR STREQUAL ${PROJECT_SOURCE_DIR}/tests)
+  # Outside the library, vectors are indexed with int64_t.
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_CURRENT_SOURCE_DIR MATCHES "/(tests|bench|cli)$")
     list(REMOVE_ITEM for_host -Wconversion)
   endif()
   set(for_cuda -Xcompiler=-Wall,-Wextra)

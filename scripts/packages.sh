@@ -38,6 +38,12 @@ aarch64      tool    command:aarch64-linux-gnu-g++      g++-aarch64-linux-gnu   
 armhf        tool    command:arm-linux-gnueabihf-g++    g++-arm-linux-gnueabihf -                      -            -
 s390x        tool    command:s390x-linux-gnu-g++        g++-s390x-linux-gnu     -                      -            -
 mingw        tool    command:x86_64-w64-mingw32-g++-posix g++-mingw-w64-x86-64-posix -                 -            -
+wine         tool    file:/usr/lib/wine/wine64          wine64                  -                      -            -
+emscripten   tool    command:em++                       emscripten              -                      emscripten   emscripten
+llvm         tool    command:llvm-config                llvm                    llvm-devel             llvm         llvm
+curl         tool    command:curl                       curl                    curl                   curl         curl
+zip          tool    command:zip                        zip                     zip                    zip          zip
+unzip        tool    command:unzip                      unzip                   unzip                  unzip        unzip
 ninja        tool    command:ninja                      ninja-build             ninja-build            ninja        ninja
 pkg-config   tool    command:pkg-config                 pkgconf                 pkgconf-pkg-config     pkgconf      pkgconf
 dpkg-dev     tool    command:dpkg-shlibdeps             dpkg-dev                dpkg-dev               dpkg         dpkg
@@ -121,9 +127,9 @@ need_python_groups() {
   done
 }
 
-# In one transaction, for callers that cannot take turns with the package manager.
-need_everything() {
+# need_everything_but PATTERN: in one transaction, for callers that cannot take turns with the package manager.
+need_everything_but() {
   local names
-  read -r -a names <<<"$(awk 'NR > 2 { printf "%s ", $1 }' <<<"$packages")"
+  read -r -a names <<<"$(awk -v but="^($1)$" 'NR > 2 && $1 !~ but { printf "%s ", $1 }' <<<"$packages")"
   need "${names[@]}"
 }

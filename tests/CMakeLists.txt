@@ -2,8 +2,23 @@ restride_require_googletest()
 restride_find_peers()
 
 find_package(Threads REQUIRED)
-find_package(OpenMP QUIET)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(OpenMP QUIET)
+endif()
 include(GoogleTest)
+
+# The programs of the tests with the label cpu, which need nothing but the library and run on any system.
+add_custom_target(restride-cpu-tests)
+function(restride_add_cpu_test name target)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES LABELS cpu)
+  add_dependencies(restride-cpu-tests ${target})
+endfunction()
+
+option(RESTRIDE_TEST_ON_MUSL "Run each test on a thread, and check that it has musl's default stack" OFF)
+mark_as_advanced(RESTRIDE_TEST_ON_MUSL)
+add_library(restride_main_on_a_thread OBJECT EXCLUDE_FROM_ALL support/main_on_a_thread.cpp)
+target_link_libraries(restride_main_on_a_thread PUBLIC GTest::gtest)
 
 # The oracles, which the tests spend their time in.
 add_library(restride_test_support STATIC support/check.cpp support/random_frames.cpp
@@ -13,14 +28,19 @@ target_link_libraries(restride_test_support PUBLIC restride::restride GTest::gte
 restride_enable_warnings(restride_test_support)
 
 function(restride_add_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" LABEL "")
+  cmake_parse_arguments(PARSE_ARGV 1 given MAKES_ITS_OWN_THREADS LABEL "")
   add_executable(${target} ${given_UNPARSED_ARGUMENTS})
-  target_link_libraries(${target} PRIVATE restride_test_support GTest::gtest_main)
+  if(RESTRIDE_TEST_ON_MUSL AND NOT given_MAKES_ITS_OWN_THREADS)
+    target_link_libraries(${target} PRIVATE restride_test_support restride_main_on_a_thread)
+  else()
+    target_link_libraries(${target} PRIVATE restride_test_support GTest::gtest_main)
+  endif()
+  if(given_LABEL STREQUAL "cpu")
+    add_dependencies(restride-cpu-tests ${target})
+  endif()
   restride_enable_warnings(${target})
   # Optimising the tests themselves would only slow the build.
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -O0)
-  endif()
+  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/bigobj,-O0>)
   if(NOT CMAKE_CROSSCOMPILING_EMULATOR)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
       PROPERTIES TIMEOUT 600 LABELS ${given_LABEL})
@@ -36,20 +56,22 @@ endfunction()
 
 restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
 # Alone, since a test that includes the internals brings its own copies of them, built with other flags.
-restride_add_tests(restride-stack-tests LABEL cpu stack_test.cpp)
+restride_add_tests(restride-stack-tests MAKES_ITS_OWN_THREADS LABEL cpu stack_test.cpp)
 restride_add_tests(restride-tests LABEL cpu
   arguments_test.cpp c_api_test.cpp cast_test.cpp chain_test.cpp constants_test.cpp convert_test.cpp
   format_names_test.cpp fp8_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp layout_test.cpp
   lowering_test.cpp one_shot_test.cpp overlap_test.cpp property_test.cpp rearrange_test.cpp reshape_test.cpp
-  families_test.cpp policy_test.cpp schedule_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp
-  c_frames_test.cpp frame_test.cpp resize_test.cpp c_weights_test.cpp many_test.cpp weights_test.cpp)
+  families_test.cpp schedule_test.cpp threads_test.cpp transform_test.cpp tuning_test.cpp
+  c_frames_test.cpp frame_test.cpp resize_test.cpp c_weights_test.cpp many_test.cpp weights_test.cpp
+  machine_test.cpp)
+get_target_property(built_tiers restride RESTRIDE_BUILT_TIERS)
+set_source_files_properties(machine_test.cpp PROPERTIES COMPILE_DEFINITIONS "RESTRIDE_TEST_BUILT_TIERS=\"${built_tiers}\"")
 set_source_files_properties(stack_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "$<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>;$<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>")
 if(NOT MSVC)
   target_compile_options(restride_test_support PRIVATE -O1)
   set_source_files_properties(cast_test.cpp huge_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
-include(gpu/simulated.cmake)
 include(fuzz/fuzz.cmake)
 
 if(TARGET OpenMP::OpenMP_CXX)
@@ -86,13 +108,15 @@ function(restride_find_python variable modules)
   endforeach()
 endfunction()
 
+if(BUILD_SHARED_LIBS)
+  restride_add_skipped_test(policy "it calls a function that the shared library hides")
+else()
+  target_sources(restride-tests PRIVATE policy_test.cpp)
+endif()
+
 restride_find_peer(peer::dlpack dlpack/dlpack.h "")
 restride_find_peer(peer::mdspan experimental/mdspan "")
 restride_add_interop_tests(dlpack peer::dlpack)
-if(TARGET peer::dlpack)
-  target_sources(restride-gpu-tests PRIVATE gpu/dlpack_test.cpp)
-  target_link_libraries(restride-gpu-tests PRIVATE peer::dlpack)
-endif()
 restride_add_interop_tests(eigen Eigen3::Eigen)
 restride_add_interop_tests(mdspan peer::mdspan)
 restride_add_interop_tests(onednn peer::onednn)
@@ -105,7 +129,7 @@ restride_enable_warnings(restride-one-file)
 if(NOT MSVC)
   target_compile_options(restride-one-file PRIVATE -fno-exceptions -fno-rtti)
 endif()
-add_test(NAME consumer.one_file COMMAND restride-one-file)
+restride_add_cpu_test(consumer.one_file restride-one-file)
 
 # Single-file mode, with no library. The program is one that was written against the first release.
 add_executable(restride-single-file consumer/single_file.cpp releases/0.1.0/converting.cpp)
@@ -125,11 +149,23 @@ if(NOT MSVC)
   target_compile_options(restride-fast-math PRIVATE -ffast-math)
   target_link_options(restride-fast-math PRIVATE -ffast-math)
 endif()
+# Every tier gives the same bits on every system. The sources are words, so byte order changes them.
+if(CMAKE_CXX_BYTE_ORDER STREQUAL "BIG_ENDIAN")
+  restride_add_skipped_test(consumer.same_bits "its hash is for little-endian machines")
+else()
+  restride_add_cpu_test(consumer.same_bits restride-fast-math)
+  set_tests_properties(consumer.same_bits PROPERTIES PASS_REGULAR_EXPRESSION "hash e8763e1040ddc2ca")
+endif()
 
+if(UNIX AND NOT EMSCRIPTEN)
+  include(gpu/simulated.cmake)
+  include(readme.cmake)
+else()
+  restride_add_skipped_test(cuda.simulated "the GPU simulator needs POSIX")
+endif()
 include(gpu/ptx/ptx.cmake)
 include(peers/peers.cmake)
 include(python/python.cmake)
-include(readme.cmake)
 include(releases/releases.cmake)
 
 if(RESTRIDE_BUILD_TOOLS)

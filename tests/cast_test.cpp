@@ -168,6 +168,9 @@ TEST_P(Casts, NormaliseIsCloseAndItsExactModeIsTrueDivision) {
 }
 
 TEST_P(Casts, TheCallersRoundingModeIsIgnoredAndKept) {
+#ifdef __wasm__
+  GTEST_SKIP() << "WebAssembly has only one";
+#else
   const std::vector<float> values(40, 2.75F);
   std::fesetround(FE_DOWNWARD);
   const auto rounded = transformed<std::uint8_t>(values, Transform::cast(), options());
@@ -176,6 +179,7 @@ TEST_P(Casts, TheCallersRoundingModeIsIgnoredAndKept) {
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(rounded, Bytes(40, 3));
   EXPECT_LT(still_downward, 1.0F);
+#endif
 }
 
 }  // namespace

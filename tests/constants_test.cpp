@@ -27,18 +27,22 @@ testing::AssertionResult gives_counting_scales(Convert run) {
 TEST(Constants, AnOwningPlanOutlivesItsLists) {
   std::vector<float> scales = counting_scales();
   std::vector<int> zeros(40);
-  OwningPlan first(
-      make_plan(forty_rows, forty_rows,
-                Transform::affine(zeros, 1, 'O').then(Transform::affine(0, scales, 'O'))));
+  const auto first = [&] {
+    return std::make_unique<OwningPlan>(
+        make_plan(forty_rows, forty_rows,
+                  Transform::affine(zeros, 1, 'O').then(Transform::affine(0, scales, 'O'))));
+  }();
   scales.assign(40, -1);
   zeros.assign(40, -1);
   OwningPlan plan;
   EXPECT_FALSE(plan.ok());
-  plan = std::move(first);
-  EXPECT_FALSE(first.ok());  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that
-                             // is the test.
+  plan = std::move(*first);
+  EXPECT_FALSE(first->ok());
   EXPECT_TRUE(
       gives_counting_scales([&](const float* src, float* dst) { return plan.run(src, dst); }));
+}
+
+TEST(Constants, AnOwningPlanKeepsAFailure) {
   EXPECT_TRUE(fails_with(OwningPlan(make_plan(forty_rows, Layout())).status(), StatusCode::mismatch,
                          "dtype"));
 }

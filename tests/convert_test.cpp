@@ -1,10 +1,13 @@
 // The semantics of convert() and permute(), with the cases that similar libraries get wrong.
-#include <sys/wait.h>
 
 #include <numeric>
 
 #include "support/check.hpp"
 #include "support/random_tensor.hpp"
+
+#if RESTRIDE_TEST_HAS_POSIX
+#include <sys/wait.h>
+#endif
 
 namespace restride::test {
 namespace {
@@ -167,6 +170,9 @@ TEST(Pitfall, BadPermutationsAreRefusedAndMinusOneIsTheLastAxis) {
 }
 
 TEST(Pitfall, AForkedChildCanConvert) {
+#if !RESTRIDE_TEST_HAS_POSIX
+  GTEST_SKIP() << "there is no fork() here";
+#else
   const Extents extents{{'H', 700}, {'W', 300}};
   const auto works = [&] { return converts({4, "HW", extents}, {4, "WH", extents}, {}); };
   ASSERT_TRUE(works());
@@ -175,6 +181,7 @@ TEST(Pitfall, AForkedChildCanConvert) {
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
+#endif
 }
 
 // Only the first and last of many parts run, so few of the sparse mappings' pages are touched.
@@ -184,10 +191,8 @@ TEST_P(Convert, OffsetsPastThirtyTwoBits) {
       {3, 1'500'000'001}, {1'500'000'001, 3}, {70'001, 70'003}, {2, (int64_t{1} << 31) - 1}};
   for (const auto& [rows, cols] : shapes) {
     const int64_t count = rows * cols;
-    void* mapping = mmap(nullptr, static_cast<std::size_t>(2 * count), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED) GTEST_SKIP() << "cannot reserve " << 2 * count << " bytes";
-    auto* src = static_cast<std::uint8_t*>(mapping);
+    std::uint8_t* src = map_pages(static_cast<std::size_t>(2 * count));
+    if (src == nullptr) GTEST_SKIP() << "cannot reserve " << 2 * count << " bytes";
     std::uint8_t* dst = src + count;
     const auto corners = [&, height = rows, width = cols](const auto& visit) {
       for (int64_t r = 0; r < std::min<int64_t>(height, 40); ++r) {
@@ -207,7 +212,7 @@ TEST_P(Convert, OffsetsPastThirtyTwoBits) {
     int wrong = 0;
     corners([&](int64_t from, int64_t to) { wrong += dst[to] == src[from] ? 0 : 1; });
     EXPECT_EQ(wrong, 0) << rows << " x " << cols;
-    munmap(mapping, static_cast<std::size_t>(2 * count));
+    unmap_pages(src, static_cast<std::size_t>(2 * count));
   }
 }
 

@@ -1,5 +1,4 @@
 // pack() and unpack(), against a loop over pixels.
-#include <thread>
 
 #include "support/check.hpp"
 
@@ -34,12 +33,7 @@ struct Picture {
   }
 };
 
-const auto three_threads = executor(3, [](int parts, Task task) {
-  std::vector<std::thread> threads;
-  threads.reserve(static_cast<std::size_t>(parts));
-  for (int part = 0; part < parts; ++part) threads.emplace_back(task, part);
-  for (auto& thread : threads) thread.join();
-});
+const auto three_threads = executor(3, &run_on_threads);
 
 RESTRIDE_ON_EVERY_TIER(Images);
 

@@ -5,8 +5,10 @@ namespace restride::test {
 namespace {
 
 // Pages of a pool, in a shuffled order, to their places in one buffer.
-void expect_as_single_runs(const Layout& from, const Layout& to, const Plan& plan, int64_t pages,
-                           int threads) {
+template <class TransformOrOptions>
+void expect_as_single_runs(const Layout& from, const Layout& to, const TransformOrOptions& how,
+                           int64_t pages, int threads) {
+  const Plan plan = make_plan(from, to, how);
   const Bytes pool = random_values(pages * from.size_bytes());
   Bytes expected = random_values(pages * to.size_bytes(), 2);
   Bytes result = expected;
@@ -40,11 +42,9 @@ TEST(Many, GivesWhatSingleRunsDo) {
       const Layout padded = page.as("HSD4h");
       const Layout floats = page.as("HSD", dtype::f16);
       const Layout packed = page.as("SHD", dtype::u4);
-      expect_as_single_runs(page, padded, make_plan(page, padded, streaming), pages, threads);
-      expect_as_single_runs(page, floats, make_plan(page, floats, Transform::dequantise(0.5, 3)),
-                            pages, threads);
-      expect_as_single_runs(packed, floats, make_plan(packed, floats, Transform::cast()), pages,
-                            threads);
+      expect_as_single_runs(page, padded, streaming, pages, threads);
+      expect_as_single_runs(page, floats, Transform::dequantise(0.5, 3), pages, threads);
+      expect_as_single_runs(packed, floats, Transform::cast(), pages, threads);
     }
   }
 }

@@ -1,7 +1,5 @@
 // How much stack a call takes, and what happens on a thread that has too little.
 #include <restride/image.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
@@ -9,6 +7,11 @@
 
 #include "support/c_api.hpp"
 #include "support/painted_stack.hpp"
+
+#if RESTRIDE_TEST_HAS_POSIX
+#include <sys/resource.h>
+#include <sys/wait.h>
+#endif
 
 namespace restride::test {
 namespace {
@@ -145,25 +148,35 @@ class Stack : public testing::Test {
   Bytes dst_ = Bytes(16 * kib * kib);
 };
 
-TEST_F(Stack, NoCallUsesOver64Kib) {
+#ifdef __wasm__
+constexpr std::size_t limit_bytes = 40 * kib;  // Of the 64 that Emscripten gives by default.
+#elif defined(_WIN32)
+constexpr std::size_t limit_bytes = 72 * kib;  // Its calling convention has larger frames.
+#else
+constexpr std::size_t limit_bytes = 64 * kib;
+#endif
+
+TEST_F(Stack, NoCallUsesMoreThanTheLimit) {
   std::size_t most = 0;
   for (const auto& [name, call] : calls()) {
     const std::size_t used = PaintedStack().run(call);
     RecordProperty(name, static_cast<int>(used));
-    EXPECT_LE(used, 64 * kib) << name;
+    EXPECT_LE(used, limit_bytes) << name;
     most = std::max(most, used);
   }
   EXPECT_GT(most, 16 * kib) << "the paint shows too little to be believed";
 }
 
 TEST_F(Stack, NorDoesMeasuringTheMachine) {
-  EXPECT_LE(PaintedStack().run([] { return Tuning().measure_machine(0.01); }), 64 * kib);
+  EXPECT_LE(PaintedStack().run([] { return Tuning().measure_machine(0.01); }), limit_bytes);
 }
 
 TEST_F(Stack, AThreadWithTooLittleFaultsAtItsGuardPage) {
-#ifndef RESTRIDE_TEST_PROBES_STACK
+#if !RESTRIDE_TEST_HAS_POSIX
+  GTEST_SKIP() << "there is no fork() here";
+#elif !defined(RESTRIDE_TEST_PROBES_STACK)
   GTEST_SKIP() << "this compiler cannot probe the stack on this target";
-#endif
+#else
   for (const auto& [name, call] : calls()) {
     // That Plan lies in the caller's own frame, which only the caller's flags can probe.
     if (name == "making a plan and running it") continue;
@@ -186,6 +199,7 @@ TEST_F(Stack, AThreadWithTooLittleFaultsAtItsGuardPage) {
       EXPECT_TRUE(stack.neighbour_is_untouched()) << name << ", " << room;
     }
   }
+#endif
 }
 
 }  // namespace

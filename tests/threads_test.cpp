@@ -1,7 +1,4 @@
 // Plans on the caller's threads.
-#include <atomic>
-#include <thread>
-
 #include "support/check.hpp"
 
 #ifdef _OPENMP
@@ -29,11 +26,10 @@ testing::AssertionResult transposes_on(const Executor& executor, std::size_t row
 }
 
 TEST(Threads, AnExecutorGetsOnlyThePartsThatAreWorthIt) {
-  std::atomic<int> calls{0};
+  int calls = 0;
   const auto pool = executor(64, [&](int parts, Task task) {
-    std::vector<std::thread> threads(static_cast<std::size_t>(parts));
-    for (auto& thread : threads) thread = std::thread(task, calls++);
-    for (auto& thread : threads) thread.join();
+    calls += parts;
+    run_on_threads(parts, task);
   });
   EXPECT_TRUE(transposes_on(pool, 50, 60));
   EXPECT_EQ(calls, 0);

@@ -160,14 +160,24 @@ TEST(BlockScales, MistakesAreNamed) {
   refuses(Transform::quantise(scales.with_zero_points(scales_of(dtype::f16, "K", {2}))), packed,
           "zero points of f16");
   refuses(Transform::normalise(0, 1, Units::pixels), floats, "one cast, affine");
+}
 
+TEST(BlockScales, TheDestinationMayNotOverlapThem) {
+  std::array<float, 128> memory{};
+  const Layout packed(dtype::u4, "KN", {64, 2});
+  const BlockScales scales(view(memory.data(), "KN", {2, 2}), 'K', 32);
+  const Plan plan = make_plan(packed, packed.as("KN", dtype::f32), Transform::dequantise(scales));
   const std::array<std::uint8_t, 64> source{};
-  EXPECT_TRUE(fails_with(
-      make_plan(packed, floats, Transform::dequantise(scales)).run(source.data(), memory.data()),
-      StatusCode::overlap, "overlaps the scales"));
-  EXPECT_TRUE(fails_with(make_plan(packed, packed.as("NK")).run(memory.data(), &memory[15]),
-                         StatusCode::overlap, "overlap"));
-  EXPECT_TRUE(succeeds(make_plan(packed, packed.as("NK")).run(memory.data(), &memory[16])));
+  EXPECT_TRUE(fails_with(plan.run(source.data(), memory.data()), StatusCode::overlap,
+                         "overlaps the scales"));
+}
+
+TEST(Weights, OverlapCountsTwoElementsInAByte) {
+  std::array<float, 32> memory{};
+  const Layout packed(dtype::u4, "KN", {64, 2});
+  const Plan plan = make_plan(packed, packed.as("NK"));
+  EXPECT_TRUE(fails_with(plan.run(memory.data(), &memory[15]), StatusCode::overlap, "overlap"));
+  EXPECT_TRUE(succeeds(plan.run(memory.data(), &memory[16])));
 }
 
 TEST(Weights, AnOddRunLeavesItsNeighbourAlone) {

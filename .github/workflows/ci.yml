@@ -1,3 +1,5 @@
+# UNTESTED: this workflow has never run on GitHub.
+#
 # The stages of .ci/run, spread over several machines. Each installs what it needs.
 name: CI
 on:
@@ -19,7 +21,9 @@ jobs:
           - python frameworks models
           - lint structure
           - sanitizers threads
-          - aarch64 armhf s390x mingw
+          - aarch64 armhf s390x
+          - wine wasm
+          - musl macos managers
     env:
       STAGES: ${{ matrix.stages }}
     steps:
@@ -28,3 +32,27 @@ jobs:
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: xargs .ci/run <<<"$STAGES"
         shell: bash
+
+  # The library and its tests, with each system's own compilers. No test of restride has run on these
+  # systems yet, so a failure here does not fail the workflow. Remove that line once a job has passed.
+  native:
+    name: ${{ matrix.name }} (untested)
+    runs-on: ${{ matrix.os }}
+    continue-on-error: true
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: "Windows, MSVC", os: windows-latest, flags: ""}
+          - {name: "Windows, clang-cl", os: windows-latest, flags: -T ClangCL}
+          - {name: "macOS, universal", os: macos-latest, flags: "-DCMAKE_OSX_ARCHITECTURES='x86_64;arm64'"}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false # A test checks a stored file's checksum.
+      - uses: actions/checkout@v4
+      - run: cmake -S . -B build -DRESTRIDE_BUILD_TOOLS=OFF -DRESTRIDE_BUILD_CUDA=OFF ${{ matrix.flags }}
+      - run: cmake --build build --config Release --parallel 3 --target restride-cpu-tests
+      - run: ctest --test-dir build --build-config Release --parallel 3 --label-regex cpu --output-on-failure

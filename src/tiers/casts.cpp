@@ -1,5 +1,8 @@
 // Compiled once for each tier, as moves.cpp is.
 #include "built.hpp"
+
+#if RESTRIDE_TIER_SUITS_TARGET
+
 #include "restride/detail/cpu/staged/cast_kernels.hpp"
 
 namespace restride::detail {
@@ -13,3 +16,5 @@ const CastFinder RESTRIDE_JOIN(RESTRIDE_TIER, casts) = casts::find;
 #endif
 
 }  // namespace restride::detail
+
+#endif

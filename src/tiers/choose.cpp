@@ -6,40 +6,35 @@
 #include <string_view>
 
 #include "built.hpp"
-#include "restride/detail/cpu/cpuid.hpp"
+#include "restride/detail/cpu/features.hpp"
 
 namespace restride::detail {
 namespace {
 
-#ifdef RESTRIDE_HAS_AVX2
-// Every CPU with AVX2 has it, but a virtual machine may hide it.
-bool has_f16c() { return (cpuid(1).c >> 29 & 1) != 0; }
-#endif
-
-const MoveKernels* detect_tier(Tier tier) {
+// For a tier that can run here. Null if it was not built.
+const MoveKernels* built_moves(Tier tier) {
   if (tier == Tier::portable) return &portable_moves;
 #ifdef RESTRIDE_HAS_SSE2
   if (tier == Tier::sse2) return &sse2_moves;
 #endif
 #ifdef RESTRIDE_HAS_SSE4
-  if (tier == Tier::sse4 && RESTRIDE_CPU_SUPPORTS("sse4.1")) {
+  if (tier == Tier::sse4) {
     static MoveKernels sse4_moves = sse2_moves;  // Only find_moves() comes here, once.
     add_sse4_moves(sse4_moves);
     return &sse4_moves;
   }
 #endif
 #ifdef RESTRIDE_HAS_AVX2
-  if (tier == Tier::avx2 && RESTRIDE_CPU_SUPPORTS("avx2") && has_f16c()) return &avx2_moves;
+  if (tier == Tier::avx2) return &avx2_moves;
 #endif
 #ifdef RESTRIDE_HAS_AVX512
-  if (tier == Tier::avx512 && RESTRIDE_CPU_SUPPORTS("avx512vbmi") &&
-      RESTRIDE_CPU_SUPPORTS("avx512bw") && RESTRIDE_CPU_SUPPORTS("avx512dq") &&
-      RESTRIDE_CPU_SUPPORTS("avx512vl") && RESTRIDE_CPU_SUPPORTS("avx512cd") &&
-      RESTRIDE_CPU_SUPPORTS("avx512ifma"))
-    return &avx512_moves;
+  if (tier == Tier::avx512) return &avx512_moves;
 #endif
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return &neon_moves;
+#endif
+#ifdef RESTRIDE_HAS_WASM
+  if (tier == Tier::wasm) return &wasm_moves;
 #endif
   return nullptr;
 }
@@ -68,7 +63,10 @@ Cap read_environment_cap() {
 const MoveKernels* find_moves(Tier tier) {
   static const auto built = [] {
     std::array<const MoveKernels*, static_cast<std::size_t>(Tier::best) + 1> found{};
-    for (const Tier each : all_tiers) found[static_cast<std::size_t>(each)] = detect_tier(each);
+    const Tier best = best_runnable_tier();
+    for (const Tier each : all_tiers) {
+      if (each <= best) found[static_cast<std::size_t>(each)] = built_moves(each);
+    }
     return found;
   }();
   const auto index = static_cast<std::size_t>(tier);

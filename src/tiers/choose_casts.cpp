@@ -21,6 +21,9 @@ CastFinder find_casts([[maybe_unused]] Tier tier) {
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return neon_casts;
 #endif
+#ifdef RESTRIDE_HAS_WASM
+  if (tier == Tier::wasm) return wasm_casts;
+#endif
   return portable_casts;
 }
 

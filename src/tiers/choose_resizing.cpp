@@ -10,6 +10,9 @@ const ResizeKernels& find_resizing([[maybe_unused]] Tier tier) {
 #ifdef RESTRIDE_HAS_NEON
   if (tier == Tier::neon) return neon_resizing;
 #endif
+#ifdef RESTRIDE_HAS_WASM
+  if (tier == Tier::wasm) return wasm_resizing;
+#endif
 #ifdef RESTRIDE_HAS_AVX2
   if (tier >= Tier::avx2) return avx2_resizing;
 #endif

@@ -1,6 +1,9 @@
 // Compiled once for each tier. It has one symbol that others use, and no code that runs at
 // start-up.
 #include "built.hpp"
+
+#if RESTRIDE_TIER_SUITS_TARGET
+
 #include "restride/detail/cpu/move/kernels/all.hpp"
 
 namespace restride::detail {
@@ -12,3 +15,5 @@ const MoveKernels RESTRIDE_JOIN(RESTRIDE_TIER, moves) = move_kernels;
 #endif
 
 }  // namespace restride::detail
+
+#endif

@@ -1,5 +1,7 @@
 // A tuning file that release 0.1.0 wrote must open whole, and steer the plans that it was made for.
+#ifdef __linux__
 #include <unistd.h>
+#endif
 
 #include <fstream>
 #include <iomanip>
@@ -21,7 +23,7 @@ constexpr Tier stored_tiers[] = {Tier::portable, Tier::sse2, Tier::sse4, Tier::a
 // The caches as 0.1.0 named them. Later releases may know better, and must still recognise these.
 std::string caches_in_version_one() {
   int64_t bytes[] = {32 << 10, 512 << 10, 8 << 20};
-#ifdef _SC_LEVEL1_DCACHE_SIZE
+#if defined(__linux__) && defined(_SC_LEVEL1_DCACHE_SIZE)
   const int names[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
   for (int i = 0; i < 3; ++i) {
     if (sysconf(names[i]) >= 16 << 10) bytes[i] = sysconf(names[i]);
@@ -40,8 +42,8 @@ std::string with_checksum(const std::string& lines) {
 }
 
 TEST(StoredTuning, AFileOfTheFirstReleaseOpensWholeAndApplies) {
-#ifndef __linux__
-  GTEST_SKIP() << "the test names the machine as 0.1.0 did on Linux";
+#ifdef __APPLE__
+  GTEST_SKIP() << "the test does not name the caches as 0.1.0 did on macOS";
 #endif
   std::ostringstream file;
   file << std::ifstream(RESTRIDE_RELEASES_FOLDER "/0.1.0/tuning.txt").rdbuf();
@@ -49,7 +51,11 @@ TEST(StoredTuning, AFileOfTheFirstReleaseOpensWholeAndApplies) {
   ASSERT_EQ(with_checksum(lines), file.str());
 
   // A file opens only on the machine that it names, so it is made to name this one.
+#ifdef _WIN32
+  const std::string empty = "machine unknown, caches";  // 0.1.0 knew no CPU's name there.
+#else
   const std::string empty = Tuning().to_text();
+#endif
   const std::size_t name = empty.find("machine ");
   const std::size_t machine = lines.find("machine ");
   lines.replace(machine, lines.find('\n', machine) - machine,

@@ -1,14 +1,13 @@
 // Memory for tests: random bytes between two pages that fault.
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
 #include <vector>
+
+#include "support/pages.hpp"
 
 namespace restride::test {
 
@@ -81,27 +80,25 @@ class GuardedBuffer {
   // `offset` bytes after the first guard page, or right before the second.
   GuardedBuffer(std::int64_t bytes, std::int64_t offset, Random& random) {
     const auto wanted = static_cast<std::size_t>(bytes + std::max<std::int64_t>(offset, 0));
-    usable_ = (wanted / page() + 1) * page();
-    void* mapping =
-        mmap(nullptr, usable_ + 2 * page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) throw std::runtime_error("mmap failed");
-    first_ = static_cast<std::uint8_t*>(mapping) + page();
-    mprotect(first_, usable_, PROT_READ | PROT_WRITE);
+    usable_ = (wanted / page_bytes() + 1) * page_bytes();
+    std::uint8_t* const mapping = map_pages(usable_ + 2 * page_bytes());
+    if (mapping == nullptr) throw std::runtime_error("there is no memory for a buffer");
+    first_ = mapping + page_bytes();
+    for (std::uint8_t* guard : {mapping, first_ + usable_})
+      protect_pages(guard, page_bytes(), Access::none);
     random.fill(first_, usable_);
     offset_ = offset == at_end ? static_cast<std::int64_t>(usable_) - bytes : offset;
   }
   GuardedBuffer(const GuardedBuffer&) = delete;
   GuardedBuffer& operator=(const GuardedBuffer&) = delete;
-  ~GuardedBuffer() { munmap(first_ - page(), usable_ + 2 * page()); }
+  ~GuardedBuffer() { unmap_pages(first_ - page_bytes(), usable_ + 2 * page_bytes()); }
 
   std::uint8_t* data() const { return first_ + offset_; }
   std::int64_t offset() const { return offset_; }
   Bytes pages() const { return {first_, first_ + usable_}; }
-  void forbid_writes() const { mprotect(first_, usable_, PROT_READ); }
+  void forbid_writes() const { protect_pages(first_, usable_, Access::read); }
 
  private:
-  static std::size_t page() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
-
   std::uint8_t* first_;
   std::size_t usable_;
   std::int64_t offset_;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "support/buffer.hpp"
+#include "support/platform.hpp"
 #include "support/tensor_model.hpp"
 
 namespace restride::test {

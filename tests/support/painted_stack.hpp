@@ -1,12 +1,18 @@
 // A thread's stack that shows how much of it a call has used.
 #pragma once
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <functional>
 
 #include "support/check.hpp"
+
+#if RESTRIDE_TEST_HAS_POSIX
+#include <pthread.h>
+#elif defined(_WIN32)
+#include <malloc.h>
+#else
+#include <alloca.h>
+#endif
 
 namespace restride::test {
 
@@ -26,6 +32,8 @@ inline constexpr bool has_shipped_frames = true;
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::uint8_t paint = 0xC7;
 
+#if RESTRIDE_TEST_HAS_POSIX
+
 // From the lowest address up: memory that stands for another thread's, one guard page, and the
 // stack. It is shared, so that it shows what a child process did to it.
 class PaintedStack {
@@ -34,7 +42,7 @@ class PaintedStack {
       : memory_(static_cast<std::uint8_t*>(mmap(nullptr, total_bytes(), PROT_READ | PROT_WRITE,
                                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
     std::fill_n(memory_, total_bytes(), paint);
-    mprotect(memory_ + neighbour_bytes, page_bytes(), PROT_NONE);
+    protect_pages(memory_ + neighbour_bytes, page_bytes(), Access::none);
   }
   PaintedStack(const PaintedStack&) = delete;
   PaintedStack& operator=(const PaintedStack&) = delete;
@@ -76,11 +84,38 @@ class PaintedStack {
   static constexpr std::size_t neighbour_bytes = 256 * kib;
   static constexpr std::size_t stack_bytes = 512 * kib;
 
-  static std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
   static std::size_t total_bytes() { return neighbour_bytes + page_bytes() + stack_bytes; }
   std::uint8_t* stack() const { return memory_ + neighbour_bytes + page_bytes(); }
 
   std::uint8_t* memory_;
 };
+
+#else
+
+// Here a thread cannot be given a stack, so the unused part of the caller's own is painted.
+class PaintedStack {
+ public:
+  // Returns the bytes that it used.
+  std::size_t run(const std::function<Status()>& call) {
+    paint_below_the_caller();
+    const Status status = call();
+    std::size_t untouched = 0;
+    while (untouched < painted_bytes && painted_[untouched] == paint) ++untouched;
+    EXPECT_TRUE(succeeds(status));
+    return painted_bytes - untouched;
+  }
+
+ private:
+  static constexpr std::size_t painted_bytes = 100 * kib;
+
+  RESTRIDE_NOINLINE void paint_below_the_caller() {
+    painted_ = static_cast<std::uint8_t*>(alloca(painted_bytes));
+    for (std::size_t i = 0; i < painted_bytes; ++i) painted_[i] = paint;
+  }
+
+  volatile std::uint8_t* volatile painted_ = nullptr;
+};
+
+#endif
 
 }  // namespace restride::test

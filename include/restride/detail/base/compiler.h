@@ -31,8 +31,15 @@
 #define RESTRIDE_COLD
 #define RESTRIDE_USUALLY(condition) (condition)
 #define RESTRIDE_SELDOM(condition) (condition)
-#define RESTRIDE_PREFETCH_L1(address) static_cast<void>(address)
-#define RESTRIDE_PREFETCH_L2(address) static_cast<void>(address)
+#if defined(_M_X64) || defined(_M_IX86)
+#define RESTRIDE_PREFETCH_L1(address) \
+  _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0)
+#define RESTRIDE_PREFETCH_L2(address) \
+  _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T1)
+#else
+#define RESTRIDE_PREFETCH_L1(address) __prefetch(reinterpret_cast<const void*>(address))
+#define RESTRIDE_PREFETCH_L2(address) __prefetch(reinterpret_cast<const void*>(address))
+#endif
 #endif
 
 // GCC 9, clang 9 and MSVC 19.25 have this in C++17 too.
@@ -85,13 +92,6 @@
 #endif
 #endif
 
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
-// A plan may be made from another file's static initialiser, before the runtime has looked.
-#define RESTRIDE_CPU_SUPPORTS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature) != 0)
-#else
-#define RESTRIDE_CPU_SUPPORTS(feature) false
-#endif
-
 // For the few functions that the GPU's kernels call too.
 #ifdef __CUDACC__
 #define RESTRIDE_ANYWHERE __host__ __device__
@@ -113,8 +113,10 @@
 // Where RESTRIDE_HIDE keeps a scalar. Memory always works, and also rounds away x87's extra digits.
 #if defined(__x86_64__) && defined(__SSE2_MATH__)
 #define RESTRIDE_SCALAR_PLACE "+x"
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || (defined(__arm__) && defined(__ARM_FP) && __ARM_FP >= 12)
 #define RESTRIDE_SCALAR_PLACE "+w"
+#elif defined(__wasm__)
+#define RESTRIDE_SCALAR_PLACE "+r"
 #else
 #define RESTRIDE_SCALAR_PLACE "+m"
 #endif
@@ -128,10 +130,10 @@
 
 // a /= b for x86's vectors, where `instruction` is "divps" or "divpd". Under -ffast-math, compilers
 // turn even the intrinsic into an estimate.
-#if defined(__GNUC__) && defined(__AVX__)
+#if (defined(__GNUC__) || defined(__clang__)) && defined(__AVX__)
 #define RESTRIDE_X86_DIVIDE(instruction, a, b) \
   __asm__("v" instruction " {%1, %0, %0|%0, %0, %1}" : "+x"((a).data) : "x"((b).data))
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) || defined(__clang__)
 #define RESTRIDE_X86_DIVIDE(instruction, a, b) \
   __asm__(instruction " {%1, %0|%0, %1}" : "+x"((a).data) : "x"((b).data))
 #else

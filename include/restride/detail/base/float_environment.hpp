@@ -2,14 +2,13 @@
 // zero. Transforms run with that off and with rounding to nearest, and put the caller's modes back.
 #pragma once
 
+#include <cfenv>
 #include <cstdint>
 
 #include "restride/detail/base/isa.hpp"
 
-#if defined(__SSE2__) || defined(_M_X64)
+#if RESTRIDE_TARGET_HAS_SSE2
 #include <xmmintrin.h>
-#elif !defined(RESTRIDE_READ_FP_CONTROL)
-#include <cfenv>
 #endif
 
 namespace restride::detail {
@@ -28,12 +27,21 @@ class DefaultFloatEnvironment {
   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
 
  private:
-#if defined(__SSE2__) || defined(_M_X64)
+#if RESTRIDE_TARGET_HAS_SSE2
   using Modes = unsigned;
   static constexpr Modes standard = 0x1F80;
   static constexpr Modes status_flags = 0x3F;
+#if defined(__MINGW32__) || defined(__i386__)
+  // Here the C library rounds with the x87, which has a mode of its own. That goes in the top half.
+  static Modes read() { return _mm_getcsr() | static_cast<Modes>(std::fegetround()) << 16; }
+  static void write(Modes modes) {
+    std::fesetround(static_cast<int>(modes >> 16));
+    _mm_setcsr(modes & 0xFFFF);
+  }
+#else
   static Modes read() { return _mm_getcsr(); }
   static void write(Modes modes) { _mm_setcsr(modes); }
+#endif
 #elif defined(RESTRIDE_READ_FP_CONTROL)
   using Modes = std::uintptr_t;
   static constexpr Modes standard = 0;

@@ -9,6 +9,24 @@
 
 #include "restride/detail/base/compiler.h"
 
+#if defined(_MSC_VER)
+#include <intrin.h>  // What compiler.h and cpuid.hpp use in place of GCC's built-ins.
+#endif
+
+// Emscripten can imitate SSE, and defines its macros then, but not these.
+#if defined(__x86_64__) || defined(__i386__) || defined(_M_IX86) || \
+    (defined(_M_X64) && !defined(_M_ARM64EC))
+#define RESTRIDE_TARGET_IS_X86 1
+#else
+#define RESTRIDE_TARGET_IS_X86 0
+#endif
+
+#if RESTRIDE_TARGET_IS_X86 && (defined(__SSE2__) || defined(_M_X64))
+#define RESTRIDE_TARGET_HAS_SSE2 1
+#else
+#define RESTRIDE_TARGET_HAS_SSE2 0
+#endif
+
 // What the compiler may emit in this file.
 #if defined(__AVX512VBMI__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define RESTRIDE_ISA_LEVEL avx512vbmi
@@ -30,6 +48,8 @@
 #define RESTRIDE_ISA_LEVEL ssse3
 #elif defined(__ARM_FEATURE_SVE)
 #define RESTRIDE_ISA_LEVEL sve
+#elif defined(__ARM_NEON) && defined(__arm__)
+#define RESTRIDE_ISA_LEVEL neon32
 #else
 #define RESTRIDE_ISA_LEVEL base
 #endif
@@ -42,7 +62,9 @@
 
 // Which kernels this file gets. The compiled library sets it once for each of its tiers.
 #ifndef RESTRIDE_TIER
-#if !defined(RESTRIDE_HAS_BUILT_TIERS) && !__has_include(<xsimd/xsimd.hpp>)
+#if defined(__wasm_simd128__)
+#define RESTRIDE_TIER wasm
+#elif !defined(RESTRIDE_HAS_BUILT_TIERS) && !__has_include(<xsimd/xsimd.hpp>)
 #define RESTRIDE_TIER portable
 #elif defined(__AVX512VBMI__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define RESTRIDE_TIER avx512
@@ -50,9 +72,9 @@
 #define RESTRIDE_TIER avx2
 #elif defined(__SSE4_1__)
 #define RESTRIDE_TIER sse4
-#elif defined(__SSE2__) || defined(_M_X64)
+#elif RESTRIDE_TARGET_HAS_SSE2
 #define RESTRIDE_TIER sse2
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif (defined(__AARCH64EL__) || defined(__ARMEL__)) && defined(__ARM_NEON)
 #define RESTRIDE_TIER neon
 #else
 #define RESTRIDE_TIER portable
@@ -65,6 +87,7 @@
 #define RESTRIDE_TIER_ID_avx2 4
 #define RESTRIDE_TIER_ID_avx512 5
 #define RESTRIDE_TIER_ID_neon 6
+#define RESTRIDE_TIER_ID_wasm 7
 #define RESTRIDE_TIER_IS(name) \
   (RESTRIDE_JOIN(RESTRIDE_TIER_ID, RESTRIDE_TIER) == RESTRIDE_TIER_ID_##name)
 

@@ -64,6 +64,22 @@ RESTRIDE_NOINLINE void with_arena_of(const Use& use) {
   use(Arena(Arena::aligned(buffer), Bytes));
 }
 
+#if defined(__wasm__)
+// Emscripten's default stack has only 64 KiB, and nothing faults when it overflows. So there the
+// large arena lies outside it. No thread needs two of them at once.
+alignas(Arena::alignment) inline thread_local Byte large_arena[to_size(Arena::max_bytes)];
+
+template <class Use>
+RESTRIDE_NOINLINE void with_large_arena(const Use& use) {
+  use(Arena(large_arena, Arena::max_bytes));
+}
+#else
+template <class Use>
+RESTRIDE_INLINE void with_large_arena(const Use& use) {
+  with_arena_of<Arena::max_bytes>(use);
+}
+#endif
+
 // Calls `use` with an arena of at least `bytes`. A frame of many pages is probed page by page, so
 // that it cannot jump over a thread's guard page. Tiny tensors would feel that, and get a small
 // one.
@@ -72,7 +88,7 @@ RESTRIDE_INLINE void with_arena(int64_t bytes, const Use& use) {
   constexpr int64_t small_bytes = 3072;
   RESTRIDE_ASSERT(bytes <= Arena::max_bytes);
   if (bytes == 0) return use(Arena(nullptr, 0));
-  bytes <= small_bytes ? with_arena_of<small_bytes>(use) : with_arena_of<Arena::max_bytes>(use);
+  bytes <= small_bytes ? with_arena_of<small_bytes>(use) : with_large_arena(use);
 }
 
 }  // namespace RESTRIDE_ISA

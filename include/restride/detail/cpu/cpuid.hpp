@@ -1,16 +1,9 @@
 // What an x86 CPU says about itself.
 #pragma once
 
-#include "restride/detail/base/isa.hpp"
+#include <cstring>
 
-#if defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
-#include <intrin.h>
-#define RESTRIDE_HAS_CPUID 1
-#elif defined(__x86_64__) || defined(__i386__)
-#define RESTRIDE_HAS_CPUID 1
-#else
-#define RESTRIDE_HAS_CPUID 0
-#endif
+#include "restride/detail/base/isa.hpp"
 
 namespace restride::detail {
 
@@ -36,9 +29,11 @@ inline namespace RESTRIDE_ISA {
 // The header <cpuid.h> would give a header-only user some hundred macros.
 inline CpuidLeaf unchecked_cpuid([[maybe_unused]] unsigned leaf, [[maybe_unused]] unsigned index) {
   CpuidLeaf result{};
-#if RESTRIDE_HAS_CPUID && defined(_MSC_VER)
-  __cpuidex(reinterpret_cast<int*>(&result), static_cast<int>(leaf), static_cast<int>(index));
-#elif RESTRIDE_HAS_CPUID
+#if RESTRIDE_TARGET_IS_X86 && defined(_MSC_VER) && !defined(__clang__)
+  int words[4];
+  __cpuidex(words, static_cast<int>(leaf), static_cast<int>(index));
+  std::memcpy(&result, words, sizeof result);
+#elif RESTRIDE_TARGET_IS_X86
   __asm__("cpuid"
           : "=a"(result.a), "=b"(result.b), "=c"(result.c), "=d"(result.d)
           : "a"(leaf), "c"(index));
@@ -50,6 +45,18 @@ inline CpuidLeaf unchecked_cpuid([[maybe_unused]] unsigned leaf, [[maybe_unused]
 inline CpuidLeaf cpuid(unsigned leaf, unsigned index = 0) {
   const unsigned last_of_range = unchecked_cpuid(leaf & 0x8000'0000U, 0).a;
   return leaf <= last_of_range ? unchecked_cpuid(leaf, index) : CpuidLeaf{};
+}
+
+// A bit for each kind of register that the system saves. This faults unless leaf 1 says that the
+// system has set them.
+inline unsigned saved_registers() {
+  unsigned low = 0;
+#if RESTRIDE_TARGET_IS_X86 && defined(_MSC_VER) && !defined(__clang__)
+  low = static_cast<unsigned>(_xgetbv(0));
+#elif RESTRIDE_TARGET_IS_X86
+  __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+#endif
+  return low;
 }
 
 inline CpuModel cpu_model() {

@@ -79,6 +79,9 @@ inline MachineProfile default_profile(const CacheSizes& caches) {
   profile.cached_run_bytes = profile.sweep_bytes = profile.streamed_run_bytes = 256;
   profile.staged_pitch_bytes = 1024;
   profile.whole_tiles_from_bytes = always_bytes;
+#if defined(__wasm__)  // It has no instruction for prefetching.
+  profile.prefetch_from_bytes = profile.prefetch_stores_from_bytes = never_bytes;
+#endif
   return profile;
 }
 

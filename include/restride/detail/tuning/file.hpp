@@ -11,20 +11,13 @@
 //     <key, in hex>,<strategy>,<block bytes>,<prefetch, 0 to 2>,<streaming, 0 to 2>,<a label>
 #pragma once
 
-#if defined(__APPLE__)
-#include <sys/sysctl.h>
-#elif defined(__linux__)
-#include <unistd.h>
-#endif
-
 #include <charconv>
-#include <cstdio>
 #include <string>
 
-#include "restride/detail/cpu/caches.hpp"
 #include "restride/detail/cpu/move/schedule.hpp"
 #include "restride/detail/cpu/profile.hpp"
 #include "restride/detail/tuning/key.hpp"
+#include "restride/detail/tuning/machine.hpp"
 
 namespace restride::detail {
 
@@ -34,31 +27,6 @@ inline constexpr int64_t max_tuned_conversions = 10'000;
 inline constexpr std::size_t max_tuning_bytes = std::size_t{4} << 20;
 
 inline namespace RESTRIDE_ISA {
-
-// Removes and returns the text up to a separator.
-inline std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(taken.size() + (taken.size() < text.size() ? 1 : 0));
-  return taken;
-}
-
-// An editor or a checkout may have changed the line endings.
-inline std::string_view take_line(std::string_view& text) {
-  const std::string_view line = take_until(text, '\n');
-  return line.substr(0, line.find_last_not_of('\r') + 1);
-}
-
-// Editors and mailers add spaces at the ends of lines, and a tuning file has none of its own.
-inline std::string_view take_trimmed_line(std::string_view& text) {
-  const std::string_view line = take_until(text, '\n');
-  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
-}
-
-inline bool take_prefix(std::string_view& text, std::string_view prefix) {
-  const bool has_it = text.substr(0, prefix.size()) == prefix;
-  if (has_it) text.remove_prefix(prefix.size());
-  return has_it;
-}
 
 template <class T>
 bool parse_number(std::string_view text, T& number, int base = 10) {
@@ -71,46 +39,6 @@ inline std::string hex_text(std::uint64_t number) {
   for (auto digit = digits.rbegin(); number != 0; number /= 16)
     *digit++ = "0123456789abcdef"[number % 16];
   return digits;
-}
-
-inline Text cpu_name() {
-  char line[200] = {};
-#if defined(__APPLE__)
-  std::size_t size = sizeof line - 1;
-  if (sysctlbyname("machdep.cpu.brand_string", line, &size, nullptr, 0) == 0)
-    return text("{}", {+line});
-#endif
-  Text name = text("unknown");
-  std::FILE* file = std::fopen("/proc/cpuinfo", "r");
-  if (file == nullptr) return name;
-  while (std::fgets(line, sizeof line, file) != nullptr) {
-    std::string_view rest = line;
-    if (!take_prefix(rest, "model name") && !take_prefix(rest, "CPU part")) continue;
-    take_until(rest, ':');
-    take_prefix(rest, " ");
-    name = text("{}", {take_line(rest)});
-    break;
-  }
-  std::fclose(file);
-  return name;
-}
-
-inline int64_t cache_bytes_in_version_one([[maybe_unused]] int level) {
-#if defined(__APPLE__)
-  return reported_cache_bytes(level);
-#elif defined(__linux__) && defined(_SC_LEVEL1_DCACHE_SIZE)
-  constexpr int names[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
-  return sysconf(names[level - 1]);
-#else
-  return 0;
-#endif
-}
-
-inline Text machine_identity(int version) {
-  const CacheSizes caches =
-      version == 1 ? cache_sizes_by(cache_bytes_in_version_one) : machine_caches();
-  return text("{}, caches {} {} {}",
-              {cpu_name(), caches.l1_bytes, caches.l2_bytes, caches.last_level_bytes});
 }
 
 // Removes a number and its separator. The bounds keep a forged file from steering a kernel.

@@ -21,7 +21,7 @@ inline constexpr bool has_streaming = true;
 inline constexpr bool has_byte_shuffle = true;
 inline constexpr int permuted_bytes = 64;
 inline constexpr bool has_masks = true;
-inline constexpr bool has_structures = false;
+inline constexpr int max_structure_bytes = 0;
 
 RESTRIDE_INLINE Vector load(const Byte* src) { return _mm512_loadu_si512(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { _mm512_storeu_si512(dst, vector); }

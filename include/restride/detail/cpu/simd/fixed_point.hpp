@@ -12,7 +12,8 @@
 //   subtract_bytes         stopping at 0
 //   multiply               32-bit numbers
 //   multiply_high          the upper halves of the products of signed 16-bit numbers
-//   dot_pairs              a0 b0 + a1 b1, a2 b2 + a3 b3 ... from signed 16-bit numbers to 32 bits
+//   dot_pairs              a0 b0 + a1 b1, a2 b2 + a3 b3 ... from signed 16-bit numbers to 32 bits;
+//                          kernels use it through DotSums
 //   dot_byte_pairs         the same from bytes to 16 bits, where b is below 128; not in SSE2
 //   narrow<Bytes>          within each lane a0 a1 ... b0 b1 ..., clamped from 32 bits to signed 16,
 //                          or from 16 to unsigned 8
@@ -22,6 +23,8 @@
 
 #if RESTRIDE_TIER_IS(neon)
 #include "restride/detail/cpu/simd/neon_fixed_point.hpp"
+#elif RESTRIDE_TIER_IS(wasm)
+#include "restride/detail/cpu/simd/wasm_fixed_point.hpp"
 #elif !RESTRIDE_TIER_IS(portable)
 #include "restride/detail/cpu/simd/x86_fixed_point.hpp"
 #endif
@@ -33,6 +36,21 @@ inline namespace RESTRIDE_ISA {
 namespace fixed {
 
 inline constexpr int vector_bytes = 16 * lanes;
+
+#if !RESTRIDE_TIER_IS(neon) || !defined(__aarch64__)
+
+// Adds up the dot_pairs() of several pairs of vectors. AArch64 has a faster one of its own.
+class DotSums {
+ public:
+  RESTRIDE_INLINE void start(Vector a, Vector b) { sums_ = dot_pairs(a, b); }
+  RESTRIDE_INLINE void add(Vector a, Vector b) { sums_ = fixed::add<4>(sums_, dot_pairs(a, b)); }
+  RESTRIDE_INLINE Vector total() const { return sums_; }
+
+ private:
+  Vector sums_;
+};
+
+#endif
 
 #if RESTRIDE_HAS_BYTE_SHUFFLE
 

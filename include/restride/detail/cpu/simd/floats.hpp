@@ -25,10 +25,20 @@
 #include "restride/detail/cpu/simd/simd.hpp"
 #include "restride/detail/element/small_floats.hpp"
 
-#if RESTRIDE_TIER_IS(portable)
+// On 32-bit Arm, NEON flushes subnormal numbers to zero and cannot divide, so it would give other
+// bits.
+#if RESTRIDE_TIER_IS(portable) || (RESTRIDE_TIER_IS(neon) && !defined(__aarch64__))
+#define RESTRIDE_HAS_FLOAT_VECTORS 0
+#else
+#define RESTRIDE_HAS_FLOAT_VECTORS 1
+#endif
+
+#if !RESTRIDE_HAS_FLOAT_VECTORS
 #include "restride/detail/cpu/simd/portable_floats.hpp"
 #elif RESTRIDE_TIER_IS(neon)
 #include "restride/detail/cpu/simd/neon_floats.hpp"
+#elif RESTRIDE_TIER_IS(wasm)
+#include "restride/detail/cpu/simd/wasm_floats.hpp"
 #elif RESTRIDE_TIER_IS(avx512)
 #include "restride/detail/cpu/simd/avx512_floats.hpp"
 #else
@@ -39,7 +49,7 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace simd {
 
-#if RESTRIDE_TIER_IS(portable)
+#if !RESTRIDE_HAS_FLOAT_VECTORS
 using Lanes = ScalarLanes;
 #else
 // As element/small_floats.hpp takes them.

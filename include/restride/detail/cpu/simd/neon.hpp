@@ -1,4 +1,4 @@
-// The NEON tier, for little-endian AArch64. simd.hpp says what each function does.
+// The NEON tier, for little-endian Arm of 64 or 32 bits. simd.hpp says what each function does.
 #pragma once
 
 #include <xsimd/xsimd.hpp>
@@ -9,13 +9,22 @@
 #define RESTRIDE_NEON_AS(bits, name) \
   vreinterpretq_u8_u##bits(          \
       name##_u##bits(vreinterpretq_u##bits##_u8(a), vreinterpretq_u##bits##_u8(b)))
-#define RESTRIDE_NEON_PERMUTE(function, name)                    \
-  template <int Bytes>                                           \
-  RESTRIDE_INLINE Vector function(Vector a, Vector b) {          \
-    if constexpr (Bytes == 1) return name##_u8(a, b);            \
-    if constexpr (Bytes == 2) return RESTRIDE_NEON_AS(16, name); \
-    if constexpr (Bytes == 4) return RESTRIDE_NEON_AS(32, name); \
-    return RESTRIDE_NEON_AS(64, name);                           \
+#if defined(__aarch64__)
+#define RESTRIDE_NEON_HALF_OF(name, half, bits, a, b) name##half##q_u##bits(a, b)
+#else
+// Here one instruction gives both halves, and the compiler shares it between them.
+#define RESTRIDE_NEON_HALF_OF(name, half, bits, a, b) name##q_u##bits(a, b).val[(half)-1]
+#endif
+#define RESTRIDE_NEON_HALF_AS(bits, name, half)                                                   \
+  vreinterpretq_u8_u##bits(RESTRIDE_NEON_HALF_OF(name, half, bits, vreinterpretq_u##bits##_u8(a), \
+                                                 vreinterpretq_u##bits##_u8(b)))
+#define RESTRIDE_NEON_PERMUTE(function, name, half)                              \
+  template <int Bytes>                                                           \
+  RESTRIDE_INLINE Vector function(Vector a, Vector b) {                          \
+    if constexpr (Bytes == 1) return RESTRIDE_NEON_HALF_OF(name, half, 8, a, b); \
+    if constexpr (Bytes == 2) return RESTRIDE_NEON_HALF_AS(16, name, half);      \
+    if constexpr (Bytes == 4) return RESTRIDE_NEON_HALF_AS(32, name, half);      \
+    return join_halves<half>(a, b);                                              \
   }
 
 // The structure loads and stores take any alignment, whatever their pointer types suggest.
@@ -44,7 +53,11 @@ namespace restride::detail {
 inline namespace RESTRIDE_ISA {
 namespace simd {
 
+#if defined(__aarch64__)
 using Arch = xsimd::neon64;
+#else
+using Arch = xsimd::neon;
+#endif
 using Vector = xsimd::batch<Byte, Arch>;
 
 inline constexpr int lanes = 1;
@@ -53,7 +66,7 @@ inline constexpr bool has_streaming = false;
 inline constexpr bool has_byte_shuffle = true;
 inline constexpr int permuted_bytes = 16;
 inline constexpr bool has_masks = false;
-inline constexpr bool has_structures = true;
+inline constexpr int max_structure_bytes = std::is_same_v<Arch, xsimd::neon> ? 4 : 8;
 
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(dst); }
@@ -71,13 +84,29 @@ RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
 RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
 RESTRIDE_INLINE void stream_fence() {}
 
-RESTRIDE_NEON_PERMUTE(zip_low, vzip1q)
-RESTRIDE_NEON_PERMUTE(zip_high, vzip2q)
-RESTRIDE_NEON_PERMUTE(unzip_even, vuzp1q)
-RESTRIDE_NEON_PERMUTE(unzip_odd, vuzp2q)
+// The first or the second 8 bytes of each.
+template <int Half>
+RESTRIDE_INLINE Vector join_halves(Vector a, Vector b) {
+#if defined(__aarch64__)
+  return Half == 1 ? RESTRIDE_NEON_AS(64, vzip1q) : RESTRIDE_NEON_AS(64, vzip2q);
+#else
+  return Half == 1 ? vcombine_u8(vget_low_u8(a), vget_low_u8(b))
+                   : vcombine_u8(vget_high_u8(a), vget_high_u8(b));
+#endif
+}
+
+RESTRIDE_NEON_PERMUTE(zip_low, vzip, 1)
+RESTRIDE_NEON_PERMUTE(zip_high, vzip, 2)
+RESTRIDE_NEON_PERMUTE(unzip_even, vuzp, 1)
+RESTRIDE_NEON_PERMUTE(unzip_odd, vuzp, 2)
 
 RESTRIDE_INLINE Vector shuffle_bytes(Vector bytes, Vector indices) {
+#if defined(__aarch64__)
   return vqtbl1q_u8(bytes, indices);
+#else
+  const uint8x8x2_t table{{vget_low_u8(bytes), vget_high_u8(bytes)}};
+  return vcombine_u8(vtbl2_u8(table, vget_low_u8(indices)), vtbl2_u8(table, vget_high_u8(indices)));
+#endif
 }
 
 RESTRIDE_INLINE Vector permute_bytes(Vector bytes, Vector indices) {
@@ -103,7 +132,9 @@ RESTRIDE_INLINE void store_structures(Byte* dst, const Vector* planes);
 RESTRIDE_NEON_STRUCTURES(8, 16)
 RESTRIDE_NEON_STRUCTURES(16, 8)
 RESTRIDE_NEON_STRUCTURES(32, 4)
+#if defined(__aarch64__)
 RESTRIDE_NEON_STRUCTURES(64, 2)
+#endif
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

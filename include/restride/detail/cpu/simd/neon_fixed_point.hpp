@@ -47,10 +47,26 @@ RESTRIDE_INLINE Vector multiply_high(Vector a, Vector b) {
   return as_bytes(vshrq_n_s16(vqdmulhq_s16(as_shorts(a), as_shorts(b)), 1));
 }
 
-RESTRIDE_INLINE Vector dot_pairs(Vector a, Vector b) {
-  return as_bytes(vpaddq_s32(vmull_s16(vget_low_s16(as_shorts(a)), vget_low_s16(as_shorts(b))),
-                             vmull_high_s16(as_shorts(a), as_shorts(b))));
-}
+#if defined(__aarch64__)
+
+// NEON multiplies and accumulates in one instruction, but cannot add neighbours in the same one. So
+// each product has a sum of its own, and the neighbours are added only once, at the end.
+class DotSums {
+ public:
+  RESTRIDE_INLINE void start(Vector a, Vector b) {
+    low_ = vmull_s16(vget_low_s16(as_shorts(a)), vget_low_s16(as_shorts(b)));
+    high_ = vmull_high_s16(as_shorts(a), as_shorts(b));
+  }
+  RESTRIDE_INLINE void add(Vector a, Vector b) {
+    low_ = vmlal_s16(low_, vget_low_s16(as_shorts(a)), vget_low_s16(as_shorts(b)));
+    high_ = vmlal_high_s16(high_, as_shorts(a), as_shorts(b));
+  }
+  RESTRIDE_INLINE Vector total() const { return as_bytes(vpaddq_s32(low_, high_)); }
+
+ private:
+  int32x4_t low_;
+  int32x4_t high_;
+};
 
 RESTRIDE_INLINE Vector dot_byte_pairs(Vector a, Vector b) {
   return vreinterpretq_u8_u16(
@@ -62,6 +78,35 @@ RESTRIDE_INLINE Vector narrow(Vector a, Vector b) {
   if constexpr (Bytes == 2) return vqmovun_high_s16(vqmovun_s16(as_shorts(a)), as_shorts(b));
   return as_bytes(vqmovn_high_s32(vqmovn_s32(as_words(a)), as_words(b)));
 }
+
+#else  // These instructions work on half a register at a time.
+
+RESTRIDE_INLINE Vector dot_pairs(Vector a, Vector b) {
+  const auto dot = [](int16x4_t x, int16x4_t y) RESTRIDE_INLINE_LAMBDA {
+    const int32x4_t products = vmull_s16(x, y);
+    return vpadd_s32(vget_low_s32(products), vget_high_s32(products));
+  };
+  return as_bytes(vcombine_s32(dot(vget_low_s16(as_shorts(a)), vget_low_s16(as_shorts(b))),
+                               dot(vget_high_s16(as_shorts(a)), vget_high_s16(as_shorts(b)))));
+}
+
+RESTRIDE_INLINE Vector dot_byte_pairs(Vector a, Vector b) {
+  const auto dot = [](uint8x8_t x, uint8x8_t y) RESTRIDE_INLINE_LAMBDA {
+    const uint16x8_t products = vmull_u8(x, y);
+    return vpadd_u16(vget_low_u16(products), vget_high_u16(products));
+  };
+  return vreinterpretq_u8_u16(
+      vcombine_u16(dot(vget_low_u8(a), vget_low_u8(b)), dot(vget_high_u8(a), vget_high_u8(b))));
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector narrow(Vector a, Vector b) {
+  if constexpr (Bytes == 2)
+    return vcombine_u8(vqmovun_s16(as_shorts(a)), vqmovun_s16(as_shorts(b)));
+  return as_bytes(vcombine_s16(vqmovn_s32(as_words(a)), vqmovn_s32(as_words(b))));
+}
+
+#endif
 
 template <class Address>
 RESTRIDE_INLINE Vector load_halves(Address address) {

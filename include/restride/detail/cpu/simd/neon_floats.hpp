@@ -1,4 +1,4 @@
-// The NEON tier. floats.hpp says what each function does.
+// The NEON tier on AArch64. floats.hpp says what each function does.
 #pragma once
 
 #include <cstring>

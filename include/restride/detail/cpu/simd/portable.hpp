@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstring>
-#include <utility>
 
 #include "restride/detail/base/integers.hpp"
+#include "restride/detail/cpu/simd/zip_patterns.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -16,7 +16,7 @@ inline constexpr bool has_streaming = false;
 inline constexpr bool has_byte_shuffle = false;
 inline constexpr int permuted_bytes = 0;
 inline constexpr bool has_masks = false;
-inline constexpr bool has_structures = false;
+inline constexpr int max_structure_bytes = 0;
 
 #ifdef RESTRIDE_SHUFFLE
 
@@ -41,24 +41,6 @@ RESTRIDE_INLINE Vector pick_bytes(Vector a, Vector b,
 }
 
 #endif
-
-// Each says which of the 32 bytes of (a, b) ends up in a byte of the result.
-template <int Bytes, int Half>
-struct Zip {
-  static constexpr int source_of(int byte) {
-    const int element = byte / Bytes;
-    return element % 2 * 16 + Half * 8 + element / 2 * Bytes + byte % Bytes;
-  }
-};
-
-template <int Bytes, int Parity>
-struct Unzip {
-  static constexpr int source_of(int byte) {
-    return (byte / Bytes * 2 + Parity) * Bytes + byte % Bytes;
-  }
-};
-
-using AllBytes = std::make_integer_sequence<int, 16>;
 
 RESTRIDE_INLINE Vector load(const Byte* src) {
   Vector vector;

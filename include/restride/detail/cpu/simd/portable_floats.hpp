@@ -1,7 +1,6 @@
-// The portable tier, one element at a time. floats.hpp says what each function does.
+// One element at a time, for the portable tier and 32-bit Arm. floats.hpp says what each function
+// does.
 #pragma once
-
-#include <cmath>
 
 #include "restride/detail/element/small_floats.hpp"
 
@@ -23,7 +22,6 @@ RESTRIDE_INLINE Words as_words(Floats value) { return ScalarLanes::as_words(valu
 RESTRIDE_INLINE Floats as_floats(Words bits) { return ScalarLanes::as_floats(bits); }
 RESTRIDE_INLINE Floats to_floats(Words integer) { return ScalarLanes::to_floats(integer); }
 RESTRIDE_INLINE Words is_above(Words a, Words b) { return ScalarLanes::is_above(a, b); }
-RESTRIDE_INLINE Words round_to_words(Floats value) { return static_cast<Words>(std::lrint(value)); }
 RESTRIDE_INLINE Floats reversed(Floats value) { return value; }
 
 template <class Real>
@@ -35,6 +33,12 @@ RESTRIDE_INLINE Real max(Real a, Real b) {
   return a > b ? a : b;
 }
 using detail::hidden;
+
+// The sum has no fraction bits left, so its low bits are the nearest integer. std::lrint() would
+// be a call for each element.
+RESTRIDE_INLINE Words round_to_words(Floats value) {
+  return static_cast<Words>(bit_cast<std::uint64_t>(sum(value, 0x1.8p52)));
+}
 
 // In f64, since compilers may estimate an f32 quotient. Rounding it twice does no harm at that
 // width.

@@ -15,7 +15,7 @@
 //                          bytes
 //   has_masks              load_first, load_last, store_first, move_first (some of the bytes at an
 //                          address)
-//   has_structures         load_structures, store_structures (2 to 4 channels)
+//   max_structure_bytes    load_structures, store_structures (2 to 4 channels of up to that size)
 //   lanes > 1              load_lines_by_lane
 //   lanes == 2             join_lanes
 //   lanes == 4             transpose_whole_lanes
@@ -27,6 +27,8 @@
 #include "restride/detail/cpu/simd/portable.hpp"
 #elif RESTRIDE_TIER_IS(neon)
 #include "restride/detail/cpu/simd/neon.hpp"
+#elif RESTRIDE_TIER_IS(wasm)
+#include "restride/detail/cpu/simd/wasm.hpp"
 #elif RESTRIDE_TIER_IS(avx512)
 #include "restride/detail/cpu/simd/avx512.hpp"
 #else
@@ -44,9 +46,14 @@ inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
 
 // Whether the shortest loops get a second copy, without the tests for prefetching and streaming.
-// In a cache those cost a fifth of the time with AVX2, and a tenth with AVX-512. Other tiers have
-// not been timed with one, and each copy adds to the library's size.
-inline constexpr bool has_unaided_loops = RESTRIDE_TIER_IS(avx2) || RESTRIDE_TIER_IS(avx512);
+// In a cache those cost a fifth of the time with AVX2, and a tenth with AVX-512. WebAssembly has
+// neither aid. Each copy adds to the library's size, so the tiers for old CPUs get none.
+inline constexpr bool has_unaided_loops =
+    RESTRIDE_TIER_IS(avx2) || RESTRIDE_TIER_IS(avx512) || RESTRIDE_TIER_IS(wasm);
+
+// Whether the kernels take several vectors at a time where one would leave a loop mostly counting.
+// That is for tiers whose vectors are narrow, and which are the best that their CPUs have.
+inline constexpr bool batches_narrow_vectors = RESTRIDE_TIER_IS(neon) || RESTRIDE_TIER_IS(wasm);
 
 // The same 16 bytes in every lane.
 RESTRIDE_INLINE Vector load_repeated(const Byte* lane) {

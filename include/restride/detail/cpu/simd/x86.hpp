@@ -41,7 +41,7 @@ inline constexpr bool has_streaming = true;
 inline constexpr bool has_byte_shuffle = !RESTRIDE_TIER_IS(sse2);
 inline constexpr int permuted_bytes = has_byte_shuffle ? 16 : 0;
 inline constexpr bool has_masks = false;
-inline constexpr bool has_structures = false;
+inline constexpr int max_structure_bytes = 0;
 
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(dst); }

@@ -173,7 +173,8 @@ RESTRIDE_INLINE void store_words(Byte* dst, const Words* words, bool streams) {
   store_all<sizeof(T)>(dst, packed, streams);
 }
 
-#if RESTRIDE_TIER_IS(avx2) && defined(__F16C__)
+// MSVC has no macro for F16C, and allows it with AVX2.
+#if RESTRIDE_TIER_IS(avx2) && (defined(__F16C__) || (defined(_MSC_VER) && !defined(__clang__)))
 
 inline constexpr bool has_half = true;
 

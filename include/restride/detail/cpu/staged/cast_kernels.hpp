@@ -50,7 +50,7 @@ inline CastKernel find_in_f32(DType from, DType to) {
 }
 
 inline CastKernel find_gathering([[maybe_unused]] DType from, [[maybe_unused]] DType to) {
-#if RESTRIDE_HAS_BYTE_SHUFFLE
+#if RESTRIDE_HAS_BYTE_SHUFFLE && RESTRIDE_HAS_FLOAT_VECTORS
   if (from == dtype::u8)
     return for_type<float, std::int8_t, Float16, BFloat16>(
         to, [](auto type) { return gathering<decltype(type)>; });
@@ -58,9 +58,9 @@ inline CastKernel find_gathering([[maybe_unused]] DType from, [[maybe_unused]] D
   return nullptr;
 }
 
-// The portable tier has one lane, and so nothing to gain.
+// With one lane there is nothing to gain.
 inline CastKernel find_dequantise_rows([[maybe_unused]] DType from, [[maybe_unused]] DType to) {
-#if !RESTRIDE_TIER_IS(portable)
+#if RESTRIDE_HAS_FLOAT_VECTORS
   if (from == dtype::u8 || from == dtype::i8)
     return for_type<float, Float16, BFloat16>(
         to, [](auto type) { return dequantise_rows<decltype(type)>; });

@@ -35,7 +35,7 @@ inline constexpr bool zips_pixels = simd::permuted_bytes <= simd::lane_bytes;
 constexpr bool has_fixed_network(int bytes, int channels) {
   if (!zips_pixels || channels < 2 || channels > greater(4, lane_bytes / bytes)) return false;
   return is_power_of_two(channels) ||
-         (channels == 3 && (simd::has_structures || !simd::has_byte_shuffle));
+         (channels == 3 && (simd::max_structure_bytes != 0 || !simd::has_byte_shuffle));
 }
 
 constexpr void add_kernels_by_size(MoveKernels& table) {

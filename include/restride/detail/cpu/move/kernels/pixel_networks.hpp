@@ -33,7 +33,7 @@ inline constexpr Counting counting;
 // byte shuffle at all.
 template <int Bytes, int Channels>
 class FixedNetwork {
-  static constexpr bool by_structures = simd::has_structures && Channels <= 4;
+  static constexpr bool by_structures = Bytes <= simd::max_structure_bytes && Channels <= 4;
   static constexpr int elements = simd::lane_elements<Bytes>;
 
  public:

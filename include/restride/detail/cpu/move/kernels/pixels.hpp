@@ -53,6 +53,9 @@ class Pixels {
 
  private:
   static constexpr int64_t unwanted = INT64_MIN;
+  // Then only the first step in each line of the planes is aided, and it prefetches for the others.
+  static constexpr bool steps_by_lines =
+      simd::batches_narrow_vectors && !simd::has_unaided_loops && channels <= max_register_channels;
 
   // `step(at, is_shifted, aided)` prefetches, streams and skips unwanted planes only if `aided`.
   // The inner loops have no call, so the network's constants can stay in registers.
@@ -71,6 +74,15 @@ class Pixels {
     while (done < end) {
       const int64_t turn_end = b.background != nullptr ? lesser(done + turn_bytes, end) : end;
       keep_pace(b, turn_bytes * channels / line_bytes);
+      if constexpr (steps_by_lines) {
+        const int64_t whole_end = skips_planes ? 0 : turn_end;
+        for (; done + line_bytes <= whole_end; done += line_bytes) {
+          step(done, false, std::true_type());
+          RESTRIDE_UNROLL
+          for (int at = step_bytes; at < line_bytes; at += step_bytes)
+            step(done + at, false, std::false_type());
+        }
+      }
       for (; done < turn_end; done += step_bytes)
         step(lesser(done, last), done > last, std::true_type());
     }
@@ -141,8 +153,9 @@ class Pixels {
 
   RESTRIDE_INLINE static void prefetch_pixels(const Byte* pixels) {
     RESTRIDE_HIDE("+r", pixels);  // Or each line's address is kept apart, on the stack.
+    constexpr int64_t bytes = channels * (steps_by_lines ? line_bytes : step_bytes);
     RESTRIDE_UNROLL
-    for (int i = 0; i < channels * step_bytes; i += line_bytes) RESTRIDE_PREFETCH_L1(pixels + i);
+    for (int i = 0; i < bytes; i += line_bytes) RESTRIDE_PREFETCH_L1(pixels + i);
   }
 };
 

@@ -84,6 +84,12 @@ class TileSweeps {
         for (; row + stack * height <= tiled_rows; row += stack * height)
           sweep<stack>(b, row, first, end, later);
       }
+      if constexpr (stack > 2 && simd::batches_narrow_vectors) {
+        if (row + 2 * height <= tiled_rows) {
+          sweep<2>(b, row, first, end, later);
+          row += 2 * height;
+        }
+      }
       for (; row < tiled_rows; row += height)
         sweep<1>(b, lesser(row, tiled_rows - height), first, end, later);
       if constexpr (simd::lanes > 1) {

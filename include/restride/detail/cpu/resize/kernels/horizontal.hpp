@@ -88,7 +88,7 @@ class ManyTaps {
   // Each lane gets the high and the low sum of one column, and then those of the next.
   RESTRIDE_INLINE void filter_two(int64_t col, Vector* results) {
     const Byte* starts[2][fixed::lanes];
-    Vector sums[2][Channels];
+    fixed::DotSums sums[2][Channels];
     const auto take_step = [&](int64_t offset_bytes, auto is_first) RESTRIDE_INLINE_LAMBDA {
       RESTRIDE_UNROLL
       for (int i = 0; i < 2; ++i) {
@@ -100,8 +100,8 @@ class ManyTaps {
         weights_ += fixed::vector_bytes;
         RESTRIDE_UNROLL
         for (int c = 0; c < Channels; ++c) {
-          const Vector terms = fixed::dot_pairs(pickers_[c].pairs_twice(pixels), weights);
-          sums[i][c] = is_first ? terms : fixed::add<4>(sums[i][c], terms);
+          const Vector samples = pickers_[c].pairs_twice(pixels);
+          is_first ? sums[i][c].start(samples, weights) : sums[i][c].add(samples, weights);
         }
       }
     };
@@ -110,8 +110,9 @@ class ManyTaps {
       take_step(offset, std::false_type());
     RESTRIDE_UNROLL
     for (int c = 0; c < Channels; ++c) {
-      results[c] = fixed::add<4>(fixed::zip_low<8>(sums[0][c], sums[1][c]),
-                                 fixed::zip_high<8>(sums[0][c], sums[1][c]));
+      const Vector left = sums[0][c].total();
+      const Vector right = sums[1][c].total();
+      results[c] = fixed::add<4>(fixed::zip_low<8>(left, right), fixed::zip_high<8>(left, right));
     }
   }
 

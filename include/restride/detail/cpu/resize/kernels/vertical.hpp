@@ -44,10 +44,9 @@ void many_rows_holding(const VerticalJob& given) {
   for (int i = 0; i < Held; ++i) held[i] = pair_at(i);
 
   for_each_vector(job, [&](int64_t index) RESTRIDE_INLINE_LAMBDA {
-    const Vector half = fixed::repeat<std::int32_t>(1 << (Passes::second_shift - 1));
-    Vector sums[2] = {half, half};
-    Vector high_sums[2] = {fixed::repeat<std::int32_t>(0), fixed::repeat<std::int32_t>(0)};
-    const auto add_pair = [&](const Pair& pair) RESTRIDE_INLINE_LAMBDA {
+    fixed::DotSums sums[2];
+    fixed::DotSums high_sums[2];
+    const auto add_pair = [&](const Pair& pair, bool is_first) RESTRIDE_INLINE_LAMBDA {
       const auto load = [&](const Byte* row) RESTRIDE_INLINE_LAMBDA {
         return is_pillow ? fixed::widen_bytes(row + index) : fixed::load(row + 2 * index);
       };
@@ -56,18 +55,22 @@ void many_rows_holding(const VerticalJob& given) {
       const Vector taps[2] = {fixed::zip_low<2>(upper, lower), fixed::zip_high<2>(upper, lower)};
       RESTRIDE_UNROLL
       for (int i = 0; i < 2; ++i) {
-        sums[i] =
-            fixed::add<4>(sums[i], fixed::dot_pairs(taps[i], is_pillow ? pair.low : pair.high));
-        if (is_pillow)
-          high_sums[i] = fixed::add<4>(high_sums[i], fixed::dot_pairs(taps[i], pair.high));
+        const auto add_to = [&](fixed::DotSums& to, Vector weights) RESTRIDE_INLINE_LAMBDA {
+          is_first ? to.start(taps[i], weights) : to.add(taps[i], weights);
+        };
+        add_to(sums[i], is_pillow ? pair.low : pair.high);
+        if (is_pillow) add_to(high_sums[i], pair.high);
       }
     };
     RESTRIDE_UNROLL
-    for (int i = 0; i < Held; ++i) add_pair(held[i]);
-    for (int64_t i = Held; i < job.pairs; ++i) add_pair(pair_at(i));
+    for (int i = 0; i < Held; ++i) add_pair(held[i], i == 0);
+    for (int64_t i = Held; i < job.pairs; ++i) add_pair(pair_at(i), false);
     const auto result = [&](int i) RESTRIDE_INLINE_LAMBDA {
-      return fixed::shift_right<4, Passes::second_shift>(
-          fixed::add<4>(sums[i], fixed::shift_left<short_weight_bits>(high_sums[i])));
+      const Vector half = fixed::repeat<std::int32_t>(1 << (Passes::second_shift - 1));
+      Vector sum = fixed::add<4>(sums[i].total(), half);
+      if (is_pillow)
+        sum = fixed::add<4>(sum, fixed::shift_left<short_weight_bits>(high_sums[i].total()));
+      return fixed::shift_right<4, Passes::second_shift>(sum);
     };
     return fixed::narrow<4>(result(0), result(1));
   });

@@ -63,7 +63,7 @@ inline void quantise_by_lane(const Runs& runs, const CastSettings& settings,
   const bool divides = settings.scaling == Scaling::divide;
   const bool rounds = settings.operand != 0;
   // Any zero point leaves this past the end of every dtype's range, and still exact.
-  const Floats far = splat(0x1p20);
+  const Floats far_above = splat(0x1p20);
   const Floats far_below = splat(-0x1p20);
   const auto* scales = reinterpret_cast<const Byte*>(runs.lanes->scales + runs.phase);
   const auto* zero_points = reinterpret_cast<const Byte*>(runs.lanes->offsets + runs.phase);
@@ -83,7 +83,7 @@ inline void quantise_by_lane(const Runs& runs, const CastSettings& settings,
       const Floats scaled = simd::hidden(divides ? simd::divide(x, scale) : x * scale);
       results[i] = simd::as_words(scaled);
       if (!rounds) continue;
-      const Words whole = simd::round_to_words(simd::min(simd::max(scaled, far_below), far));
+      const Words whole = simd::round_to_words(simd::min(simd::max(scaled, far_below), far_above));
       const Floats shifted = simd::hidden(simd::to_floats(whole)) + load<float>(zero_points + at);
       results[i] = ~Narrow::nan_mask(results[i]) & simd::as_words(shifted);
     }

@@ -9,7 +9,7 @@
 
 #include "restride/detail/cpu/staged/kernels/in_f32.hpp"
 
-#if RESTRIDE_HAS_BYTE_SHUFFLE
+#if RESTRIDE_HAS_BYTE_SHUFFLE && RESTRIDE_HAS_FLOAT_VECTORS
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
