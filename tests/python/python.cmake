@@ -13,7 +13,7 @@ function(restride_add_python_test name folder)
     ENVIRONMENT PYTHONPATH=${folder} SKIP_RETURN_CODE 5 TIMEOUT 600 LABELS python)
 endfunction()
 
-foreach(name arrays conversions dask docs errors images threads transforms weights torch jax_and_tensorflow)
+foreach(name arrays conversions dask docs errors images releases threads transforms weights torch jax_and_tensorflow)
   restride_add_python_test(${name} ${PROJECT_BINARY_DIR}/python)
 endforeach()
 
