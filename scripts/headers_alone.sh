@@ -9,6 +9,7 @@ compile_alone() {
   read -r -a peers <<<"$(pkg-config --cflags eigen3) -I/usr/include/opencv4"
   case $1 in
     */simd/neon*) command=(aarch64-linux-gnu-g++) ;;
+    */simd/wasm*) return 0 ;; # They need Emscripten, which only the wasm stage has.
     */simd/x86*) [[ $(uname -m) == x86_64 ]] || return 0 ;;
     */simd/avx512*)
       [[ $(uname -m) == x86_64 ]] || return 0

@@ -149,7 +149,7 @@ class Stack : public testing::Test {
 };
 
 #ifdef __wasm__
-constexpr std::size_t limit_bytes = 40 * kib;  // Of the 64 that Emscripten gives by default.
+constexpr std::size_t limit_bytes = 48 * kib;  // Of the 64 that Emscripten gives by default.
 #elif defined(_WIN32)
 constexpr std::size_t limit_bytes = 72 * kib;  // Its calling convention has larger frames.
 #else

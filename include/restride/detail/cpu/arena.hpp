@@ -56,6 +56,27 @@ class Arena {
 
 inline namespace RESTRIDE_ISA {
 
+#if defined(__wasm__)
+
+// Emscripten's default stack has only 64 KiB, and nothing faults when it overflows. So there the
+// arenas have a stack of their own, as large as all that a call may take on other platforms.
+struct ArenaStack {
+  alignas(Arena::alignment) Byte memory[64 * 1024];
+  int64_t taken_bytes;
+};
+inline thread_local ArenaStack arena_stack;
+
+template <int64_t Bytes, class Use>
+RESTRIDE_NOINLINE void with_arena_of(const Use& use) {
+  Byte* const begin = arena_stack.memory + arena_stack.taken_bytes;
+  arena_stack.taken_bytes += Bytes;
+  RESTRIDE_ASSERT(arena_stack.taken_bytes <= int64_t{sizeof arena_stack.memory});
+  use(Arena(begin, Bytes));
+  arena_stack.taken_bytes -= Bytes;
+}
+
+#else
+
 template <int64_t Bytes, class Use>
 RESTRIDE_NOINLINE void with_arena_of(const Use& use) {
   // Aligned by hand. For alignas, GCC moves the stack pointer first, and its first probe can then
@@ -64,20 +85,6 @@ RESTRIDE_NOINLINE void with_arena_of(const Use& use) {
   use(Arena(Arena::aligned(buffer), Bytes));
 }
 
-#if defined(__wasm__)
-// Emscripten's default stack has only 64 KiB, and nothing faults when it overflows. So there the
-// large arena lies outside it. No thread needs two of them at once.
-alignas(Arena::alignment) inline thread_local Byte large_arena[to_size(Arena::max_bytes)];
-
-template <class Use>
-RESTRIDE_NOINLINE void with_large_arena(const Use& use) {
-  use(Arena(large_arena, Arena::max_bytes));
-}
-#else
-template <class Use>
-RESTRIDE_INLINE void with_large_arena(const Use& use) {
-  with_arena_of<Arena::max_bytes>(use);
-}
 #endif
 
 // Calls `use` with an arena of at least `bytes`. A frame of many pages is probed page by page, so
@@ -88,7 +95,7 @@ RESTRIDE_INLINE void with_arena(int64_t bytes, const Use& use) {
   constexpr int64_t small_bytes = 3072;
   RESTRIDE_ASSERT(bytes <= Arena::max_bytes);
   if (bytes == 0) return use(Arena(nullptr, 0));
-  bytes <= small_bytes ? with_arena_of<small_bytes>(use) : with_large_arena(use);
+  bytes <= small_bytes ? with_arena_of<small_bytes>(use) : with_arena_of<Arena::max_bytes>(use);
 }
 
 }  // namespace RESTRIDE_ISA
