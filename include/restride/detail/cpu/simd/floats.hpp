@@ -7,14 +7,13 @@
 //   load_words_reversed<T>       the same, with the last first
 //   store_words<T>               `batch` registers of values that T can hold, streamed if asked
 //   gather_words                 with a byte shuffle: each word is the byte that its low byte
-//   indexes;
-//                                its other three are 0x80
+//                                indexes; its other three are 0x80
 //   is_above                     all ones where a > b as signed integers
 //   reversed                     the last lane first
 //   min, max, divide             the last correctly rounded under any flags
 //   hidden                       the same value, which the optimiser no longer knows
 //   has_half                     whether load_half and store_halves (a batch) convert f16 in
-//   hardware
+//                                hardware
 //
 //   Doubles, Longs, double_lanes as many f64 as 64-bit patterns, with the usual operators and with
 //                                min, max, divide and hidden

@@ -61,7 +61,12 @@ class DotSums {
     low_ = vmlal_s16(low_, vget_low_s16(as_shorts(a)), vget_low_s16(as_shorts(b)));
     high_ = vmlal_high_s16(high_, as_shorts(a), as_shorts(b));
   }
-  RESTRIDE_INLINE Vector total() const { return as_bytes(vpaddq_s32(low_, high_)); }
+  RESTRIDE_INLINE Vector total() const {
+    int32x4_t sums = vpaddq_s32(low_, high_);
+    // Or clang puts the addition off until after the next loops, and runs out of registers.
+    RESTRIDE_HIDE("+w", sums);
+    return as_bytes(sums);
+  }
 
  private:
   int32x4_t low_;

@@ -62,6 +62,7 @@ RESTRIDE_INLINE Words load_words_reversed(const Byte* src) {
 
 template <class T>
 RESTRIDE_INLINE void store_words(Byte* dst, const Words* words, bool /*streams*/) {
+  RESTRIDE_UNROLL
   for (int i = 0; i < batch; ++i, dst += sizeof(T)) write_element(dst, static_cast<T>(words[i]));
 }
 
