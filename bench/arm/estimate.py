@@ -89,7 +89,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         program, log = Path(folder, "jobs"), Path(folder, "log")
-        flags = ["-std=c++17", "-O2", "-static", f"-I{HERE.parents[1] / 'include'}"]
+        flags = ["-std=c++17", "-O2", "-Wno-psabi", "-static", f"-I{HERE.parents[1] / 'include'}"]
         output_of(*shlex.split(arguments.compiler), *flags, HERE / "jobs.cpp", "-o", program)
         tracing = ["-singlestep", "-d", "exec,nochain", "-D", str(log)]
         jobs = output_of(*shlex.split(arguments.qemu), *tracing, program)
