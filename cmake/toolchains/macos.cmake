@@ -4,6 +4,7 @@
 # its own. Zig's headers for macOS and libc++ then have to be named, with the settings that Zig gives libc++.
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_OSX_ARCHITECTURES "x86_64;arm64" CACHE STRING "")
+set(CMAKE_APPLE_ARCH_SYSROOTS "")  # Or CMake asks Xcode for an SDK for each.
 find_program(ZIG zig REQUIRED)
 set(CMAKE_CXX_COMPILER ${ZIG} clang --driver-mode=g++ --target=x86_64-apple-macos13)
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

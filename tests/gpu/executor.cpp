@@ -14,7 +14,7 @@ using detail::gpu::Operation;
 
 namespace {
 
-constexpr std::size_t page_bytes = 65536;
+constexpr std::size_t granule_bytes = 65536;
 std::vector<SimulatedMemory*> live_memories;
 
 // Times count barriers, and go on from one block to the next.
@@ -71,7 +71,8 @@ const char* access_shared(bool is_store, Address offset, std::uint8_t* value, In
 }  // namespace
 
 SimulatedMemory::SimulatedMemory(int64_t bytes)
-    : bytes_(static_cast<std::size_t>(bytes)), part_bytes_((bytes_ / page_bytes + 1) * page_bytes) {
+    : bytes_(static_cast<std::size_t>(bytes)),
+      part_bytes_((bytes_ / granule_bytes + 1) * granule_bytes) {
   void* mapping = mmap(nullptr, 3 * part_bytes_, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) throw std::runtime_error("mmap failed");

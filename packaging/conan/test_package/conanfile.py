@@ -24,4 +24,7 @@ class RestrideTest(ConanFile):  # type: ignore[misc]  # Conan has no type annota
 
     def test(self) -> None:
         if can_run(self):
-            self.run(f'"{Path(self.cpp.build.bindir, "planes-to-pixels")}"', env="conanrun")
+            self.run(
+                f'"{Path(self.build_folder, self.cpp.build.bindir, "planes-to-pixels")}"',
+                env="conanrun",
+            )
