@@ -16,9 +16,9 @@ struct restride_plan {
 namespace restride::detail {
 namespace {
 
-static_assert(RESTRIDE_MAX_RANK == max_rank && row_of(dtype::c128)->c_code == RESTRIDE_C128 &&
-              row_of(dtype::f8e8m0fnu)->c_code == RESTRIDE_F8E8M0FNU &&
-              row_of(dtype::f4e2m1fn)->c_code == RESTRIDE_F4E2M1FN);
+static_assert(RESTRIDE_MAX_RANK == max_rank && row_of(dtype::c128).c_code == RESTRIDE_C128 &&
+              row_of(dtype::f8e8m0fnu).c_code == RESTRIDE_F8E8M0FNU &&
+              row_of(dtype::f4e2m1fn).c_code == RESTRIDE_F4E2M1FN);
 static_assert(RESTRIDE_DEVICE_ERROR == static_cast<int>(StatusCode::device_error) &&
               RESTRIDE_OUT_OF_MEMORY == static_cast<int>(StatusCode::out_of_memory));
 static_assert(RESTRIDE_STORES_STREAMING == static_cast<int>(Stores::streaming));
@@ -94,8 +94,7 @@ const char* restride_version() { return RESTRIDE_VERSION_STRING; }
 
 restride_dtype restride_dlpack_dtype(uint8_t code, uint8_t bits, uint16_t lanes) {
   const restride::DType type = restride::detail::dtype_of_dlpack(code, bits, lanes);
-  const restride::detail::NamedDType* named = restride::detail::row_of(type);
-  if (named != nullptr) return named->c_code;
+  if (restride::detail::has_name(type)) return restride::detail::row_of(type).c_code;
   return bits * lanes % 8 == 0 ? RESTRIDE_OPAQUE(type.bytes) : 0;
 }
 

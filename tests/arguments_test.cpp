@@ -120,6 +120,8 @@ TEST(Arguments, EveryDtypeHasANameThatFindsIt) {
   EXPECT_FALSE(dtype::named("float").has_value());
   EXPECT_EQ(dtype::name(dtype::opaque(3)), "opaque(3)");
   static_assert(dtype::full_scale(dtype::u16) == 65535 && dtype::full_scale(dtype::f16) == 1);
+  static_assert(dtype::is_integer(dtype::i4) && !dtype::is_integer(dtype::f4e2m1fn) &&
+                dtype::full_scale(dtype::u4) == 15);
   static_assert(!dtype::is_integer(dtype::boolean) && dtype::is_real(dtype::f8e5m2) &&
                 !dtype::is_real(dtype::c64));
   static_assert(dtype::numpy_kind(dtype::u8) == 'u' && dtype::numpy_kind(dtype::bf16) == 0);

@@ -24,7 +24,7 @@ Function* find_function(const char* name) {
 restride_layout c_layout_of(const Layout& layout, const std::string& format) {
   const Layout in_order = layout.as(format);
   restride_layout result{};
-  result.dtype = detail::row_of(layout.dtype())->c_code;
+  result.dtype = detail::row_of(layout.dtype()).c_code;
   result.format = format.c_str();
   result.rank = in_order.rank();
   for (int i = 0; i < result.rank; ++i) result.extents[i] = in_order.extents()[i];

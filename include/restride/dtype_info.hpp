@@ -22,8 +22,10 @@ RESTRIDE_PER_ISA inline std::string name(DType type) { return detail::text_of(ty
 
 /// The dtype whose name() this is. Opaque ones are not found.
 RESTRIDE_PER_ISA constexpr std::optional<DType> named(std::string_view name) {
-  const auto* row = detail::find_dtype([=](const auto& each) { return each.name == name; });
-  return row != nullptr ? std::optional(row->dtype) : std::nullopt;
+  for (const detail::NamedDType& row : detail::named_dtypes) {
+    if (row.name == name) return row.dtype;
+  }
+  return std::nullopt;
 }
 
 /// Of one element.
@@ -32,20 +34,18 @@ RESTRIDE_PER_ISA constexpr int64_t bits(DType type) { return detail::bits_of(typ
 /// Whether every Transform can read and write it. 4-bit elements take only some.
 RESTRIDE_PER_ISA constexpr bool is_real(DType type) { return detail::is_real(type); }
 
-/// bool is not an integer.
+/// i4 and u4 are integers, and bool is not.
 RESTRIDE_PER_ISA constexpr bool is_integer(DType type) {
-  return detail::number_of(type) == detail::Number::integer;
+  return detail::number_of(type) == detail::Number::integer || type == i4 || type == u4;
 }
 
 /// The value of a fully bright or opaque pixel: 255 in u8, 65535 in u16, and 1 in a float.
 RESTRIDE_PER_ISA constexpr double full_scale(DType pixel) {
+  if (pixel == i4 || pixel == u4) return pixel == i4 ? 7 : 15;
   return is_integer(pixel) ? detail::full_scale(pixel) : 1;
 }
 
 /// NumPy's dtype.kind, such as 'f' or 'u', or 0 if NumPy has no such type.
-RESTRIDE_PER_ISA constexpr char numpy_kind(DType type) {
-  const detail::NamedDType* row = detail::row_of(type);
-  return row != nullptr ? row->npy_kind : '\0';
-}
+RESTRIDE_PER_ISA constexpr char numpy_kind(DType type) { return detail::row_of(type).npy_kind; }
 
 }  // namespace restride::dtype

@@ -11,8 +11,8 @@ struct Plane {
   /// All that may be read. The last row needs no padding after it.
   int64_t size_bytes;
   int64_t row_stride_bytes = 0;  ///< 0 for no gap between rows.
-  /// From one sample to the next in a row; 0 for no gap. Only Frame::yuv420() reads it, since every
-  /// other constructor's format fixes it.
+  /// From one sample to the next in a row; 0 for no gap. Only Frame::yuv420() and yuv420p10() read
+  /// it, since every other constructor's format fixes it.
   int64_t pixel_stride_bytes = 0;
 };
 

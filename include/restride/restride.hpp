@@ -1,5 +1,5 @@
-// The library, apart from what is opt-in: tuning.hpp, cuda.hpp, and the adapters in interop/.
-// The folder detail/ has its internals, as namespace detail does.
+// The library, apart from what is opt-in: tuning.hpp, format_info.hpp, cuda.hpp, and the adapters
+// in interop/. The folder detail/ has its internals, as namespace detail does.
 #pragma once
 
 #include "restride/convert.hpp"

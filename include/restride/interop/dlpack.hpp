@@ -95,9 +95,8 @@ Status describe_as_dlpack(const ConstView& source, Exported<Managed>& exported) 
   Geometry geometry = geometry_of(source.layout());
   const int64_t bytes = geometry.dtype.bytes;
   DLTensor& tensor = exported.managed.dl_tensor;
-  const NamedDType* named = row_of(geometry.dtype);
-  if (named == nullptr) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
-  tensor.dtype = {static_cast<std::uint8_t>(named->dlpack_code),
+  if (!has_name(geometry.dtype)) return fail(StatusCode::unsupported, "DLPack has no opaque dtype");
+  tensor.dtype = {static_cast<std::uint8_t>(row_of(geometry.dtype).dlpack_code),
                   static_cast<std::uint8_t>(bits_of(geometry.dtype)), 1};
   for (int i = 0; i < geometry.axes.size(); ++i) {
     Axis& axis = geometry.axes[i];

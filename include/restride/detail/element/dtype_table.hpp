@@ -48,6 +48,8 @@ inline constexpr NamedDType named_dtypes[] = {
     {"f4e2m1fn", dtype::f4e2m1fn, Number::none, 50, 17, 0},
 };
 
+inline constexpr NamedDType opaque_row{"opaque({})", dtype::opaque(1), Number::none, 0, 0, 0};
+
 inline namespace RESTRIDE_ISA {
 
 constexpr bool has_4_bits(DType type) {
@@ -65,9 +67,15 @@ constexpr const NamedDType* find_dtype(Matches matches) {
   return nullptr;
 }
 
-constexpr const NamedDType* row_of(DType type) {
-  return find_dtype([=](const NamedDType& named) { return named.dtype == type; });
+// This gives a row for opaque types too. GCC's UBSan cannot test a pointer at compile time.
+constexpr const NamedDType& row_of(DType type) {
+  for (const NamedDType& named : named_dtypes) {
+    if (named.dtype == type) return named;
+  }
+  return opaque_row;
 }
+
+constexpr bool has_name(DType type) { return row_of(type).c_code != opaque_row.c_code; }
 
 // A type that the table lacks, such as a short vector, is opaque.
 constexpr DType dtype_of_dlpack(int code, int bits, int lanes) {
@@ -77,18 +85,12 @@ constexpr DType dtype_of_dlpack(int code, int bits, int lanes) {
   return row != nullptr ? row->dtype : dtype::opaque(int64_t{bits} * lanes / 8);
 }
 
-constexpr Number number_of(DType type) {
-  const NamedDType* row = row_of(type);
-  return row != nullptr ? row->number : Number::none;
-}
+constexpr Number number_of(DType type) { return row_of(type).number; }
 
 constexpr bool is_real(DType type) { return number_of(type) != Number::none; }
 
 // "f32", or "opaque(3)".
-constexpr Text text_of(DType type) {
-  const NamedDType* row = row_of(type);
-  return text(row != nullptr ? row->name : "opaque({})", {type.bytes});
-}
+constexpr Text text_of(DType type) { return text(row_of(type).name, {type.bytes}); }
 
 // The rest is for real dtypes only. It does without the table, so GPU kernels can call it too.
 

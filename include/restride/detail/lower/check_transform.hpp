@@ -135,7 +135,7 @@ inline Status check_transform(const TransformSpec& spec, const Geometry& from, c
   for (const DType type : {from.dtype, to.dtype}) {
     if (is_real(type)) continue;
     return fail(StatusCode::unsupported,
-                type.bytes == 1 && row_of(type) != nullptr
+                type.bytes == 1 && has_name(type)
                     ? "{} can be moved but not cast; of the 8-bit floats, f8e4m3fn and f8e5m2 can"
                     : "a transform needs real numbers, not {}",
                 {text_of(type)});
