@@ -10,7 +10,7 @@ install(EXPORT restride-targets NAMESPACE restride:: DESTINATION ${config_dir})
 install(DIRECTORY include/restride TYPE INCLUDE)
 install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/restride)
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
 else()
   # So that a parent can export() a target that links this one.

@@ -28,7 +28,7 @@ class Restride(ConanFile):  # type: ignore[misc]  # Conan has no type annotation
         self.version = ".".join(re.findall(r"^#define \w+ (\d+)$", header, re.MULTILINE))
 
     def export_sources(self) -> None:
-        for pattern in ("CMakeLists.txt", "LICENSE", "NOTICE", "README.md"):
+        for pattern in ("CMakeLists.txt", "LICENSE", "NOTICE", "README.md", "CHANGELOG.md"):
             copy(self, pattern, self.checkout, self.export_sources_folder)
         for folder in ("cmake", "docs", "include", "src"):
             copy(self, "*", self.checkout / folder, Path(self.export_sources_folder, folder))
