@@ -5,6 +5,8 @@ add_library(restride::headers ALIAS restride_headers)
 target_include_directories(restride_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(restride_headers INTERFACE cxx_std_17)
 target_link_libraries(restride_headers INTERFACE $<BUILD_INTERFACE:restride_xsimd>)
+# In C++17, MSVC needs this before a lambda can use the constants of the function around it.
+target_compile_options(restride_headers INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:lambda>)
 
 # Without probes, a frame of many pages could jump over a thread's guard page, into other memory.
 # Windows always probes, and some compilers cannot for some targets.
@@ -18,6 +20,7 @@ function(restride_library_target target)
   target_compile_definitions(${target} PUBLIC RESTRIDE_COMPILED)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:lambda>)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
   endif()

@@ -25,6 +25,7 @@ add_library(restride_test_support STATIC support/check.cpp support/random_frames
   support/random_tensor.cpp support/tensor_model.cpp support/weights.cpp)
 target_include_directories(restride_test_support PUBLIC .)
 target_link_libraries(restride_test_support PUBLIC restride::restride GTest::gtest Threads::Threads)
+target_compile_options(restride_test_support PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:lambda>)
 restride_enable_warnings(restride_test_support)
 
 function(restride_add_tests target)
@@ -57,6 +58,8 @@ endfunction()
 restride_add_tests(restride-allocation-tests LABEL cpu allocation_test.cpp)
 # Alone, since a test that includes the internals brings its own copies of them, built with other flags.
 restride_add_tests(restride-stack-tests MAKES_ITS_OWN_THREADS LABEL cpu stack_test.cpp)
+target_compile_definitions(restride-stack-tests PRIVATE
+  $<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED> $<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>)
 restride_add_tests(restride-tests LABEL cpu
   arguments_test.cpp c_api_test.cpp cast_test.cpp chain_test.cpp constants_test.cpp convert_test.cpp
   format_names_test.cpp fp8_test.cpp huge_test.cpp image_test.cpp kernel_test.cpp layout_test.cpp
@@ -66,8 +69,6 @@ restride_add_tests(restride-tests LABEL cpu
   machine_test.cpp)
 get_target_property(built_tiers restride RESTRIDE_BUILT_TIERS)
 set_source_files_properties(machine_test.cpp PROPERTIES COMPILE_DEFINITIONS "RESTRIDE_TEST_BUILT_TIERS=\"${built_tiers}\"")
-set_source_files_properties(stack_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "$<$<CONFIG:Debug>:RESTRIDE_TEST_UNOPTIMISED>;$<$<BOOL:${RESTRIDE_CAN_PROBE_STACK}>:RESTRIDE_TEST_PROBES_STACK>")
 if(NOT MSVC)
   target_compile_options(restride_test_support PRIVATE -O1)
   set_source_files_properties(cast_test.cpp huge_test.cpp transform_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -44,6 +44,9 @@ TEST(Machine, TheCompilersOwnDetectionAgrees) {
 
 // Tests of a tier that is missing are only skipped, so this is what notices a build that lost one.
 TEST(Machine, TheBestTierThatWasBuiltAndCanRunIsAvailable) {
+#if defined(_MSC_VER) && defined(_DEBUG)
+  GTEST_SKIP() << "a Debug build by MSVC leaves out the tiers past SSE2";
+#endif
   const std::string built = " " RESTRIDE_TEST_BUILT_TIERS " ";
   for (const Tier tier : all_tiers) {
     const bool is_built = built.find(' ' + std::string(tier_name(tier)) + ' ') != std::string::npos;

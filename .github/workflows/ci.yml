@@ -34,7 +34,7 @@ jobs:
         shell: bash
 
   # The library and its tests, with each system's own compilers. No test of restride has run on these
-  # systems yet, so a failure here does not fail the workflow. Remove that line once a job has passed.
+  # systems yet, so a failure here does not fail the workflow. Remove continue-on-error once they pass.
   native:
     name: ${{ matrix.name }} (untested)
     runs-on: ${{ matrix.os }}
@@ -55,4 +55,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: cmake -S . -B build -DRESTRIDE_BUILD_TOOLS=OFF -DRESTRIDE_BUILD_CUDA=OFF ${{ matrix.flags }}
       - run: cmake --build build --config Release --parallel 3 --target restride-cpu-tests
-      - run: ctest --test-dir build --build-config Release --parallel 3 --label-regex cpu --output-on-failure
+      - run: ctest --test-dir build --build-config Release --parallel 3 --label-regex cpu --no-tests=error --output-on-failure

@@ -10,6 +10,10 @@ set(avx512_flags -mavx512bw -mavx512cd -mavx512dq -mavx512ifma -mavx512vl -mavx5
 set(neon_flags "")
 set(wasm_flags -msimd128)
 set(x86_tiers sse2 sse4 avx2 avx512)
+if(APPLE)
+  # macOS reports AVX-512 to a thread only once it has used it, so that tier would never be chosen.
+  list(REMOVE_ITEM x86_tiers avx512)
+endif()
 set(suitable_tiers "")
 set(baseline_tiers "")
 
@@ -36,7 +40,11 @@ if(APPLE AND CMAKE_OSX_ARCHITECTURES MATCHES "x86_64" AND CMAKE_OSX_ARCHITECTURE
   endforeach()
 elseif(RESTRIDE_FOR_X86 AND CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
   # It has no flag for SSE4.1 or for VBMI alone, and xsimd needs one.
-  set(suitable_tiers sse2 avx2)
+  set(suitable_tiers sse2)
+  # Before Visual Studio 2022 it fuses multiplying and adding, which would give other bits.
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19.30)
+    list(APPEND suitable_tiers avx2)
+  endif()
   set(sse2_flags "")
   set(avx2_flags /arch:AVX2)
 elseif(RESTRIDE_FOR_X86)

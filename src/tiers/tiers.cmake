@@ -21,7 +21,7 @@ function(restride_add_tier tier)
   # LTO could move this tier's instructions into another.
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   if(MSVC)
-    # Its names cannot carry an instruction set, so inlining is all that keeps the tiers apart.
+    # MSVC's mangled names have no ABI tag for the instruction set, so inlining is all that keeps the tiers apart.
     target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:/O2;/Ob2>" /bigobj)
   else()
     target_compile_options(${target} PRIVATE ${RESTRIDE_TIER_OPTIMISATION} -fno-lto)

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#define small char        // Microsoft's SDK has this too, and MinGW's does not.
 #ifdef RESTRIDE_COMPILED  // xsimd, which the header-only library includes, needs NOMINMAX.
 #define min(a, b) (((a) < (b)) ? (a) : (b))
 #define max(a, b) (((a) > (b)) ? (a) : (b))

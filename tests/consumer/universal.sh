@@ -17,5 +17,5 @@ check_half() {
   echo "ok: the half for $1 has $tiers, and links"
 }
 
-check_half x86_64 x86_64 "avx2 avx512 portable sse2 sse4"
+check_half x86_64 x86_64 "avx2 portable sse2 sse4"
 check_half arm64 aarch64 "neon portable"

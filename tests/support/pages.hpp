@@ -6,6 +6,7 @@
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif
+#define WIN32_LEAN_AND_MEAN  // Or `small` becomes a macro.
 #include <windows.h>
 #elif !defined(__wasm__)
 #include <sys/mman.h>

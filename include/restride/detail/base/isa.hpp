@@ -14,8 +14,8 @@
 #endif
 
 // Emscripten can imitate SSE, and defines its macros then, but not these.
-#if defined(__x86_64__) || defined(__i386__) || defined(_M_IX86) || \
-    (defined(_M_X64) && !defined(_M_ARM64EC))
+#if (defined(__x86_64__) || defined(__i386__) || defined(_M_IX86) || defined(_M_X64)) && \
+    !defined(_M_ARM64EC)
 #define RESTRIDE_TARGET_IS_X86 1
 #else
 #define RESTRIDE_TARGET_IS_X86 0

@@ -67,7 +67,8 @@ constexpr const NamedDType* find_dtype(Matches matches) {
   return nullptr;
 }
 
-// This gives a row for opaque types too. GCC's UBSan cannot test a pointer at compile time.
+// Opaque types get a row too, and not a null pointer, because under UBSan GCC cannot compare a
+// pointer with null at compile time.
 constexpr const NamedDType& row_of(DType type) {
   for (const NamedDType& named : named_dtypes) {
     if (named.dtype == type) return named;

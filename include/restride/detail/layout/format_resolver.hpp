@@ -75,8 +75,10 @@ constexpr Status resolve_name(const FormatName& known, int64_t block, DType dtyp
   if (block == 0 && known.quirk == Quirk::cube_block && dtype.bytes <= 2)
     block = has_4_bits(dtype) ? 64 : 32 / dtype.bytes;
   if (block == 0 && known.spellings.find('#') != std::string_view::npos) {
-    return fail(StatusCode::invalid_format, "{} needs its block size: pass Format(\"{}\", size)",
-                {known.name, known.name});
+    return fail(
+        StatusCode::invalid_format,
+        "{} needs its block size: write {} with it in place of #, or pass Format(\"{}\", size)",
+        {known.name, known.spellings, known.name});
   }
   for (std::string_view rest = known.spellings; !rest.empty();) {
     const std::string_view spelling = rest.substr(0, rest.find(' '));

@@ -53,7 +53,8 @@ class Pixels {
 
  private:
   static constexpr int64_t unwanted = INT64_MIN;
-  // Then only the first step in each line of the planes is aided, and it prefetches for the others.
+  // With narrow vectors, a cache line of each plane takes several steps. If this is true, only the
+  // first of them spends instructions on prefetching.
   static constexpr bool steps_by_lines =
       simd::batches_narrow_vectors && !simd::has_unaided_loops && channels <= max_register_channels;
 
