@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from conan import ConanFile
 from conan.tools.build import check_min_cppstd, stdcpp_library
@@ -15,8 +16,9 @@ class Restride(ConanFile):  # type: ignore[misc]  # Conan has no type annotation
     license = "MIT"
     topics = ("tensor", "layout", "transpose", "simd", "inference")
     package_type = "library"
-    settings = ("os", "arch", "compiler", "build_type")
-    options = {"shared": [True, False], "simd": [True, False]}
+    # Conan replaces these two with objects that hold the chosen values.
+    settings: Any = ("os", "arch", "compiler", "build_type")
+    options: Any = {"shared": [True, False], "simd": [True, False]}
     default_options = {"shared": False, "simd": True}
 
     @property
