@@ -123,7 +123,9 @@ class Stack : public testing::Test {
          }},
         {"making a plan and running it",
          [this, planes, to = planes.as("NHWC", dtype::f16), normalise] {
-           return make_plan(planes, to, normalise).run(src_.data(), dst_.data());
+           // In a frame of its own, since an unoptimised test keeps its copy of the transform.
+           const auto plan = [&] { return make_plan(planes, to, normalise); };
+           return plan().run(src_.data(), dst_.data());
          }},
         {"measuring", [short_axes, to = short_axes.as(
                                        "CBA")] { return Tuning().measure(short_axes, to, 0.01); }},
