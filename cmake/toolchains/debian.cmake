@@ -12,6 +12,11 @@ if(TRIPLE MATCHES "mingw")
   cmake_path(GET libgcc PARENT_PATH compiler_dlls)
   set(CMAKE_CROSSCOMPILING_EMULATOR env WINEDEBUG=-all WINEPREFIX=${CMAKE_BINARY_DIR}/wine
     WINEPATH=${compiler_dlls} /usr/lib/wine/wine64)
+  # Wine makes its folder when it first runs, and of two tests that do so at once, one can fail.
+  get_property(is_a_check GLOBAL PROPERTY IN_TRY_COMPILE)
+  if(NOT is_a_check AND NOT EXISTS ${CMAKE_BINARY_DIR}/wine)
+    execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} wineboot OUTPUT_QUIET ERROR_QUIET)
+  endif()
   file(COPY /usr/${TRIPLE}/lib/libwinpthread-1.dll DESTINATION ${CMAKE_BINARY_DIR}/bin)
 else()
   set(CMAKE_SYSTEM_NAME Linux)
