@@ -71,19 +71,6 @@ inline constexpr int max_structure_bytes = std::is_same_v<Arch, xsimd::neon> ? 4
 RESTRIDE_INLINE Vector load(const Byte* src) { return Vector::load_unaligned(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { vector.store_unaligned(dst); }
 
-template <class Address>
-RESTRIDE_INLINE Vector load_lanes(Address address) {
-  return load(address(0));
-}
-
-template <class Address>
-RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
-  store(address(0), vector);
-}
-
-RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
-RESTRIDE_INLINE void stream_fence() {}
-
 // The first or the second 8 bytes of each.
 template <int Half>
 RESTRIDE_INLINE Vector join_halves(Vector a, Vector b) {

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
 #include "restride/detail/base/integers.hpp"
-#include "restride/detail/cpu/simd/zip_patterns.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -49,39 +49,6 @@ RESTRIDE_INLINE Vector load(const Byte* src) {
 }
 
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { std::memcpy(dst, &vector, sizeof vector); }
-
-template <class Address>
-RESTRIDE_INLINE Vector load_lanes(Address address) {
-  return load(address(0));
-}
-
-template <class Address>
-RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
-  store(address(0), vector);
-}
-
-RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
-RESTRIDE_INLINE void stream_fence() {}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector zip_low(Vector a, Vector b) {
-  return pick_bytes<Zip<Bytes, 0>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector zip_high(Vector a, Vector b) {
-  return pick_bytes<Zip<Bytes, 1>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector unzip_even(Vector a, Vector b) {
-  return pick_bytes<Unzip<Bytes, 0>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector unzip_odd(Vector a, Vector b) {
-  return pick_bytes<Unzip<Bytes, 1>>(a, b, AllBytes());
-}
 
 }  // namespace simd
 }  // namespace RESTRIDE_ISA

@@ -19,9 +19,12 @@
 //   lanes > 1              load_lines_by_lane
 //   lanes == 2             join_lanes
 //   lanes == 4             transpose_whole_lanes
+//
+// Where several tiers would define one of these in the same words, it is defined below instead.
 #pragma once
 
 #include "restride/detail/base/isa.hpp"
+#include "restride/detail/cpu/simd/zip_patterns.hpp"
 
 #if RESTRIDE_TIER_IS(portable)
 #include "restride/detail/cpu/simd/portable.hpp"
@@ -44,6 +47,56 @@ namespace simd {
 
 inline constexpr int lane_bytes = 16;
 inline constexpr int vector_bytes = lanes * lane_bytes;
+
+#if !RESTRIDE_TIER_IS(avx2) && !RESTRIDE_TIER_IS(avx512)
+
+static_assert(lanes == 1);
+
+template <class Address>
+RESTRIDE_INLINE Vector load_lanes(Address address) {
+  return load(address(0));
+}
+
+template <class Address>
+RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
+  store(address(0), vector);
+}
+
+#endif
+
+#if RESTRIDE_TIER_IS(portable) || RESTRIDE_TIER_IS(neon) || RESTRIDE_TIER_IS(wasm)
+
+static_assert(!has_streaming);
+
+RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
+RESTRIDE_INLINE void stream_fence() {}
+
+#endif
+
+// These tiers give only pick_bytes, and leave the choice of instruction to the compiler.
+#if RESTRIDE_TIER_IS(portable) || RESTRIDE_TIER_IS(wasm)
+
+template <int Bytes>
+RESTRIDE_INLINE Vector zip_low(Vector a, Vector b) {
+  return pick_bytes<Zip<Bytes, 0>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector zip_high(Vector a, Vector b) {
+  return pick_bytes<Zip<Bytes, 1>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector unzip_even(Vector a, Vector b) {
+  return pick_bytes<Unzip<Bytes, 0>>(a, b, AllBytes());
+}
+
+template <int Bytes>
+RESTRIDE_INLINE Vector unzip_odd(Vector a, Vector b) {
+  return pick_bytes<Unzip<Bytes, 1>>(a, b, AllBytes());
+}
+
+#endif
 
 // Whether the shortest loops get a second copy, without the tests for prefetching and streaming.
 // In a cache those cost a fifth of the time with AVX2, and a tenth with AVX-512. WebAssembly has

@@ -1,9 +1,10 @@
 // The tier for WebAssembly's 128-bit SIMD. simd.hpp says what each function does.
 #pragma once
 
+#include <utility>
+
 #include "restride/detail/base/integers.hpp"
 #include "restride/detail/cpu/simd/wasm_batch.hpp"
-#include "restride/detail/cpu/simd/zip_patterns.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {
@@ -21,19 +22,6 @@ inline constexpr int max_structure_bytes = 0;
 RESTRIDE_INLINE Vector load(const Byte* src) { return wasm_v128_load(src); }
 RESTRIDE_INLINE void store(Byte* dst, Vector vector) { wasm_v128_store(dst, vector); }
 
-template <class Address>
-RESTRIDE_INLINE Vector load_lanes(Address address) {
-  return load(address(0));
-}
-
-template <class Address>
-RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
-  store(address(0), vector);
-}
-
-RESTRIDE_INLINE void stream(Byte* dst, Vector vector) { store(dst, vector); }
-RESTRIDE_INLINE void stream_fence() {}
-
 // An engine has one or two instructions for each zip and unzip, but up to a dozen for any other
 // pattern. So the result is hidden, or the compiler would merge two of the first kind into one of
 // the second.
@@ -43,26 +31,6 @@ RESTRIDE_INLINE Vector pick_bytes(Vector a, Vector b,
   Vector::Elements picked = RESTRIDE_SHUFFLE(a.elements, b.elements, Pick::source_of(Bytes)...);
   RESTRIDE_HIDE("+r", picked);
   return Vector::of(picked);
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector zip_low(Vector a, Vector b) {
-  return pick_bytes<Zip<Bytes, 0>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector zip_high(Vector a, Vector b) {
-  return pick_bytes<Zip<Bytes, 1>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector unzip_even(Vector a, Vector b) {
-  return pick_bytes<Unzip<Bytes, 0>>(a, b, AllBytes());
-}
-
-template <int Bytes>
-RESTRIDE_INLINE Vector unzip_odd(Vector a, Vector b) {
-  return pick_bytes<Unzip<Bytes, 1>>(a, b, AllBytes());
 }
 
 RESTRIDE_INLINE Vector shuffle_bytes(Vector bytes, Vector indices) {

@@ -1,7 +1,7 @@
 // fixed_point.hpp's vocabulary in WebAssembly. That header says what each function does.
 #pragma once
 
-#include "restride/detail/cpu/simd/wasm.hpp"
+#include "restride/detail/cpu/simd/simd.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "restride/detail/cpu/simd/wasm.hpp"
+#include "restride/detail/cpu/simd/simd.hpp"
 
 namespace restride::detail {
 inline namespace RESTRIDE_ISA {

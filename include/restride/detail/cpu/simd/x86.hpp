@@ -81,18 +81,6 @@ RESTRIDE_INLINE void load_lines_by_lane(Address address, Vector* by_lane) {
   }
 }
 
-#else
-
-template <class Address>
-RESTRIDE_INLINE Vector load_lanes(Address address) {
-  return load(address(0));
-}
-
-template <class Address>
-RESTRIDE_INLINE void store_lanes(Address address, Vector vector) {
-  store(address(0), vector);
-}
-
 #endif
 
 RESTRIDE_INLINE void stream(Byte* dst, Vector vector) {
